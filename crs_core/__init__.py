@@ -1,0 +1,1 @@
+"""Data, models, evaluation and inference. Nothing here needs Ray."""

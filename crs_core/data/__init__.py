@@ -1,0 +1,1 @@
+"""Users' files in, a Parquet dataset out."""

@@ -1,0 +1,87 @@
+"""The records that carry data between modules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Role = Literal["user", "assistant"]
+Split = Literal["train", "valid", "test"]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    title: str
+    year: int | None = None
+    description: str = ""
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """The item as a reply names it."""
+        return self.title if self.year is None else f"{self.title} ({self.year})"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """Every item has a key for each of `attributes`, with no values where it has none."""
+
+    items: tuple[Item, ...]
+    attributes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __contains__(self, item_id: str) -> bool:
+        return item_id in self.rows
+
+    def __getitem__(self, item_id: str) -> Item:
+        return self.items[self.rows[item_id]]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each id's position in `items`."""
+        return {item.id: row for row, item in enumerate(self.items)}
+
+    @cached_property
+    def values(self) -> tuple[str, ...]:
+        """The distinct attribute values, case-folded. A person with two roles is one value."""
+        lists = (values for item in self.items for values in item.attributes.values())
+        return tuple(dict.fromkeys(value.casefold() for values in lists for value in values))
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """`items` holds the ids that the message names. None leaves that to the linker."""
+
+    role: Role
+    content: str
+    items: tuple[str, ...] | None = None
+    knowledge: tuple[str, ...] = ()
+    gold: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: str
+    messages: tuple[Message, ...]
+    split: Split = "train"
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """One item suggested for a free-text request, with its votes and the reason given."""
+
+    request: str
+    item: str
+    score: float | None = None
+    rationale: str = ""
+    split: Split = "train"
+
+
+@dataclass(frozen=True, slots=True)
+class Triple:
+    head: str
+    relation: str
+    tail: str

@@ -1,0 +1,1 @@
+"""What a conversation's text refers to."""

@@ -1,0 +1,69 @@
+"""Messages become turns: linked, merged by speaker, and typed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal, get_args
+
+from crs_core.data.records import Message, Role
+from crs_core.understanding.linker import Linker, Mention
+
+TurnType = Literal["recommendation", "question", "chit-chat"]
+TURN_TYPES: tuple[TurnType, ...] = get_args(TurnType)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One speaker's consecutive messages. `items` and `values` are distinct, in order."""
+
+    role: Role
+    text: str
+    items: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+
+
+def link_messages(messages: Sequence[Message], linker: Linker) -> list[list[Mention]]:
+    return [linker.link(message.content, message.items) for message in messages]
+
+
+def merge_turns(messages: Sequence[Message], mentions: Sequence[list[Mention]]) -> list[Turn]:
+    turns = []
+    for role, group in groupby(zip(messages, mentions, strict=True), lambda pair: pair[0].role):
+        spoken = list(group)
+        named = [mention for _, found in spoken for mention in found]
+        turns.append(
+            Turn(
+                role,
+                " ".join(word for message, _ in spoken for word in message.content.split()),
+                tuple(dict.fromkeys(m.key for m in named if m.kind == "item")),
+                tuple(dict.fromkeys(m.key for m in named if m.kind == "value")),
+            )
+        )
+    return turns
+
+
+def read_turns(messages: Sequence[Message], linker: Linker) -> list[Turn]:
+    return merge_turns(messages, link_messages(messages, linker))
+
+
+def fresh_items(turns: Sequence[Turn]) -> list[tuple[str, ...]]:
+    """For each turn, the items that no earlier turn has named."""
+    named: set[str] = set()
+    fresh = []
+    for turn in turns:
+        fresh.append(tuple(item for item in turn.items if item not in named))
+        named.update(turn.items)
+    return fresh
+
+
+def turn_types(turns: Sequence[Turn]) -> list[TurnType]:
+    """A turn that names a new item recommends. Any other asks, if it has a question mark."""
+    return [
+        "recommendation" if fresh else "question" if set(turn.text) & set("?？؟") else "chit-chat"
+        for turn, fresh in zip(turns, fresh_items(turns), strict=True)
+    ]
+
+
+def reply_positions(turns: Sequence[Turn]) -> list[int]:
+    """The assistant's turns that have something to answer."""
+    return [n for n, turn in enumerate(turns) if n and turn.role == "assistant"]
