@@ -1,0 +1,89 @@
+"""Connects a command to Ray: to the cluster that it runs in, or else to a private local one."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import FrameType
+
+from ray_jobs.private.launch import private_cluster
+
+NO_TELEMETRY = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+# Whatever its name says, the first one keeps Ray on loopback on Linux too.
+ONE_MACHINE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
+
+
+def joins_a_cluster() -> bool:
+    """Whether there is a cluster already. Ray sets RAY_ADDRESS for a submitted job."""
+    connected = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    return connected or os.environ.get("RAY_ADDRESS", "") not in ("", "local")
+
+
+def isolate() -> None:
+    """Keeps Ray, MLflow and Hugging Face off the network. They read this when imported."""
+    os.environ.update(NO_TELEMETRY)
+    if not joins_a_cluster():
+        os.environ.update(ONE_MACHINE)
+
+
+@contextmanager
+def cluster(env: Mapping[str, str] = {}, cpus: int | None = None) -> Iterator[None]:
+    """Connects the main thread to Ray for the length of the block.
+
+    `env` is added to the workers' environment, and `cpus` is a private cluster's number of
+    logical CPUs. A connection that the caller has made already is used as it is.
+    """
+    isolate()
+    with ExitStack() as stack:
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+        for number, handler in handlers.items():
+            stack.callback(signal.signal, number, handler)
+        _unwind_on_signals()
+
+        variables = {**NO_TELEMETRY, **env}
+        if joins_a_cluster():
+            stack.enter_context(_connection(None, variables))
+        else:
+            address = stack.enter_context(private_cluster(cpus))
+            stack.enter_context(_connection(address, {"HOME": str(Path.home()), **variables}))
+        yield
+
+
+@contextmanager
+def _connection(address: str | None, variables: dict[str, str]) -> Iterator[None]:
+    import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    try:
+        ray.init(
+            address,
+            runtime_env={"env_vars": variables},
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+        )
+        _unwind_on_signals()  # Ray has put in a SIGTERM handler that prints a stack trace.
+        yield
+    finally:
+        ray.shutdown()
+
+
+def _unwind_on_signals() -> None:
+    """Makes SIGTERM and SIGHUP run `finally` blocks as Ctrl-C does, unless under nohup."""
+
+    def leave(number: int, frame: FrameType | None) -> None:
+        sys.exit(128 + number)
+
+    signal.signal(signal.SIGTERM, leave)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, leave)
