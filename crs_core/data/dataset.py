@@ -1,0 +1,102 @@
+"""The folder that `crs prepare` writes and that training and evaluation read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from crs_core.data import parquet
+from crs_core.data.parquet import read_catalog
+from crs_core.data.records import Catalog, Conversation, Split, Suggestion, Triple
+from crs_core.errors import UserError
+from crs_core.storage import FolderFormat, Location, digest
+from crs_core.understanding.linker import Linker, Usage
+
+__all__ = ["DATASET", "Dataset", "read_catalog", "write_dataset"]
+
+DATASET = FolderFormat("dataset", 1, "crs prepare")
+
+FILES = {
+    "catalog": "catalog.parquet",
+    "usage": "usage.json",
+    "chats": "chats.parquet",
+    "explanations": "explanations.parquet",
+    "requests": "requests.parquet",
+    "graph": "graph.parquet",
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Opening reads the manifest alone. Every stored message has its `items` resolved."""
+
+    folder: Path
+    fingerprints: dict[str, str]
+    counts: dict[str, int]
+
+    @classmethod
+    def open(cls, location: Location) -> "Dataset":
+        folder, manifest = DATASET.open(location)
+        for name in FILES.values():
+            if not (folder / name).is_file():
+                raise UserError(f"{location} lacks {name}. Make it again with `crs prepare`.")
+        return cls(folder, manifest["fingerprints"], manifest["counts"])
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return read_catalog(self.folder / FILES["catalog"])
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage.load(self.folder / FILES["usage"])
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.catalog, self.usage)
+
+    def chats(self, split: Split) -> list[Conversation]:
+        return parquet.read_chats(self.folder / FILES["chats"], split)
+
+    def explanations(self) -> list[Conversation]:
+        return parquet.read_chats(self.folder / FILES["explanations"], "train")
+
+    def suggestions(self, split: Split) -> list[Suggestion]:
+        return parquet.read_suggestions(self.folder / FILES["requests"], split)
+
+    def triples(self) -> list[Triple]:
+        return parquet.read_triples(self.folder / FILES["graph"])
+
+
+def write_dataset(
+    folder: Path,
+    catalog: Catalog,
+    usage: Usage,
+    chats: Sequence[Conversation] = (),
+    explanations: Sequence[Conversation] = (),
+    suggestions: Sequence[Suggestion] = (),
+    triples: Sequence[Triple] = (),
+) -> dict[str, int]:
+    """Fills an empty folder, and returns the counts that went into its manifest."""
+    parquet.write_catalog(folder / FILES["catalog"], catalog)
+    usage.save(folder / FILES["usage"])
+    parquet.write_chats(folder / FILES["chats"], chats)
+    parquet.write_chats(folder / FILES["explanations"], explanations)
+    parquet.write_suggestions(folder / FILES["requests"], suggestions)
+    parquet.write_triples(folder / FILES["graph"], triples)
+    chat_splits = Counter(chat.split for chat in chats)
+    request_splits = Counter(suggestion.split for suggestion in suggestions)
+    counts = {
+        "catalog": len(catalog),
+        "chats.train": chat_splits["train"],
+        "chats.valid": chat_splits["valid"],
+        "chats.test": chat_splits["test"],
+        "explanations": len(explanations),
+        "requests.train": request_splits["train"],
+        "requests.valid": request_splits["valid"],
+        "rationales": sum(bool(s.rationale) for s in suggestions if s.split == "train"),
+        "graph": len(triples),
+    }
+    fingerprints = {part: digest(folder / name) for part, name in FILES.items()}
+    DATASET.write_manifest(folder, {"counts": counts, "fingerprints": fingerprints})
+    return counts

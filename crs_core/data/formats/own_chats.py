@@ -1,0 +1,108 @@
+"""Users' own chats: a row for each message, or a line for each conversation."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from crs_core.data.formats.own import list_others
+from crs_core.data.reading import Reading
+from crs_core.data.records import Conversation, Message, Role
+from crs_core.data.report import quote
+from crs_core.data.rows import Row, column_key
+from crs_core.data.tables import read_table
+
+_MESSAGE_COLUMNS = ("role", "content", "items", "knowledge", "gold")
+CHAT_COLUMNS = ("conversation_id", "id", "messages", *_MESSAGE_COLUMNS)
+
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+_UNSPOKEN = ("system", "developer", "tool")
+
+
+def read_chats(path: Path, reading: Reading) -> list[Conversation]:
+    table = read_table(path, CHAT_COLUMNS, reading)
+    nested = "messages" in table.headers
+    if not nested:
+        table.require("conversation_id", "role", "content")
+    list_others(table, reading)
+    chats: dict[str, list[Message]] = {}
+    for row in table.rows:
+        chat_id = row.name("conversation_id")
+        if nested:
+            chat_id = chat_id or row.name("id") or row.place
+        elif not chat_id:
+            raise row.error("the conversation_id is empty. Fill it in on every row.")
+        messages = chats.setdefault(chat_id, [])
+        if nested and messages:
+            reading.section.note("Joined to an earlier line with the same id", row.place)
+        for part in _message_rows(row, reading) if nested else [row]:
+            if message := _message(part, reading):
+                messages.append(message)
+    for chat_id in (chat_id for chat_id, messages in chats.items() if not messages):
+        reading.section.note("Skipped, conversations with no messages", quote(chat_id))
+    return [Conversation(id, tuple(messages)) for id, messages in chats.items() if messages]
+
+
+def _message_rows(row: Row, reading: Reading) -> Iterator[Row]:
+    messages = _unpacked(row, "messages").cells["messages"]
+    if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
+        raise row.error('"messages" must be a list like [{"role": "user", "content": "Hi"}].')
+    for number, message in enumerate(messages, 1):
+        cells = {
+            key if key in _MESSAGE_COLUMNS else column_key(key): message[key] for key in message
+        }
+        for column, header in reading.columns.items():
+            if column in _MESSAGE_COLUMNS and column_key(header) in cells:
+                cells[column] = cells.pop(column_key(header))
+                reading.mapped.add(column)
+        part = Row(row.file, f"{row.place}, message {number}", cells)
+        if "content" not in cells:
+            raise part.error('it has no "content". Add it, or pass --column content=KEY.')
+        for key in cells:
+            if key not in _MESSAGE_COLUMNS:
+                reading.section.note(f"Left out, the message field {quote(key)}", part.place)
+        yield part
+
+
+def _message(row: Row, reading: Reading) -> Message | None:
+    role, content = row.text("role").casefold(), row.text("content")
+    if role in _UNSPOKEN:
+        reading.section.note(f"Skipped, {role} messages", row.place)
+        return None
+    if role not in _ROLES:
+        raise row.error(f'the role is {quote(row.text("role"))}. Write "user" or "assistant".')
+    for column in ("items", "knowledge", "gold"):
+        row = _unpacked(row, column)
+    # An empty cell says nothing, so the linker decides. An empty list says that there are none.
+    items = row.names("items") or (() if row.cells.get("items") == [] else None)
+    if not content and not items:
+        reading.section.note("Skipped, empty messages", row.place)
+        return None
+    knowledge = row.texts("knowledge")
+    return Message(_ROLES[role], content, items, knowledge, _gold(row, len(knowledge), reading))
+
+
+def _gold(row: Row, pool: int, reading: Reading) -> int | None:
+    if row.cells.get("gold") is None or not (positions := row.names("gold")):
+        return None
+    if not positions[0].isdecimal() or int(positions[0]) >= pool:
+        raise row.error(
+            f"the gold {quote(positions[0])} isn't a position among the {pool} knowledge "
+            "sentences. Count from 0, or leave it out."
+        )
+    if len(positions) > 1:
+        reading.section.note("Kept with only the first of several gold sentences", row.place)
+    return int(positions[0])
+
+
+def _unpacked(row: Row, column: str) -> Row:
+    """CSV has no lists, so exports write them into a cell as JSON."""
+    cell = row.cells.get(column)
+    if not (isinstance(cell, str) and cell.startswith("[") and cell.endswith("]")):
+        return row
+    try:
+        return replace(row, cells={**row.cells, column: json.loads(cell)})
+    except (ValueError, RecursionError) as error:
+        raise row.error(
+            f'the {column} cell isn\'t a JSON list. Write it like ["a", "b"].'
+        ) from error

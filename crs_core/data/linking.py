@@ -1,0 +1,73 @@
+"""Ties what the readers return to the catalogue, and reports whatever can't be tied."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crs_core.data.reading import Request
+from crs_core.data.records import Conversation, Message, Suggestion
+from crs_core.data.report import Section, quote
+from crs_core.understanding.linker import Linker
+
+
+def link_chats(
+    chats: Sequence[Conversation], linker: Linker, section: Section
+) -> list[Conversation]:
+    def link(message: Message, chat_id: str) -> Message:
+        if message.items is None:
+            return replace(message, items=_named(message.content, linker))
+        unknown = [item for item in message.items if item not in linker.catalog]
+        for item in unknown:
+            example = f"{quote(item)} in conversation {quote(chat_id)}"
+            section.note("Skipped, item ids that the catalogue lacks", example)
+        known = tuple(item for item in message.items if item not in unknown)
+        return replace(message, items=known) if unknown else message
+
+    linked = [replace(c, messages=tuple(link(m, c.id) for m in c.messages)) for c in chats]
+    messages = [message for chat in linked for message in chat.messages]
+    mentions = [item for message in messages for item in message.items or ()]
+    naming = sum(any(message.items for message in chat.messages) for chat in linked)
+    section.lines[:0] = [
+        f"Conversations: {len(linked):,}, with {len(messages):,} messages",
+        f"Linked: {len(mentions):,} mentions of {len(set(mentions)):,} items, "
+        f"in {naming:,} conversations",
+    ]
+    return linked
+
+
+def link_requests(
+    requests: Sequence[Request], linker: Linker, section: Section
+) -> list[Suggestion]:
+    suggestions: dict[Suggestion, None] = {}
+    for row in requests:
+        for item in _suggested(row, linker, section):
+            suggestion = Suggestion(row.text, item, row.score, row.rationale, row.split)
+            if suggestion in suggestions:
+                section.note("Skipped, repeated suggestions", row.place)
+            suggestions[suggestion] = None
+    texts = {suggestion.request for suggestion in suggestions}
+    section.lines[:0] = [
+        f"Rows: {len(requests):,}",
+        f"Linked: {len(suggestions):,} suggestions for {len(texts):,} requests",
+    ]
+    return list(suggestions)
+
+
+def _suggested(row: Request, linker: Linker, section: Section) -> tuple[str, ...]:
+    if not row.text:
+        section.note("Skipped, rows with no request", row.place)
+    elif row.split == "test":
+        section.note("Skipped, test rows, since requests only train and validate", row.place)
+    elif row.item:
+        if item := row.item if row.item in linker.catalog else linker.resolve(row.item):
+            return (item,)
+        section.note("Skipped, items that the catalogue lacks", f"{row.place}: {quote(row.item)}")
+    elif items := _named(row.rationale, linker):
+        return items
+    else:
+        example = f"{row.place}: {quote(row.rationale)}"
+        section.note("Skipped, rows that name no catalogue item", example)
+    return ()
+
+
+def _named(text: str, linker: Linker) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(m.key for m in linker.link(text) if m.kind == "item"))

@@ -1,0 +1,95 @@
+"""One row of a user's file, whose cells are read as text, lists or numbers."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from crs_core.data import limits
+from crs_core.data.report import quote
+from crs_core.errors import UserError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_INVISIBLE = re.compile("[\u200b\ufeff\u2060]")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+
+
+def column_key(header: str) -> str:
+    """Headers are the same whatever their case, spaces, hyphens and underscores."""
+    return re.sub(r"[\s_\-\u200b\ufeff]", "", unicodedata.normalize("NFC", header)).casefold()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`place` is where the user's editor shows it, such as "row 12"."""
+
+    file: str
+    place: str
+    cells: Mapping[str, Any]
+    decimal_commas: bool = False
+
+    def error(self, message: str) -> UserError:
+        return UserError(f"{self.file}, {self.place}: {message}")
+
+    def text(self, column: str) -> str:
+        return self._text(column, self.cells.get(column))
+
+    def name(self, column: str) -> str:
+        """A short text on one line, such as an id or a title."""
+        return self._name(column, self.cells.get(column))
+
+    def names(self, column: str) -> tuple[str, ...]:
+        """The distinct entries of a list, or of text such as "a|b"."""
+        cell = self.cells.get(column)
+        parts = cell if isinstance(cell, list) else self._text(column, cell).split("|")
+        return tuple(dict.fromkeys(filter(None, (self._name(column, part) for part in parts))))
+
+    def texts(self, column: str) -> tuple[str, ...]:
+        """A list whose positions matter, so nothing is taken out of it."""
+        cell = self.cells.get(column)
+        if isinstance(cell, list):
+            return tuple(self._text(column, part) for part in cell)
+        return (text,) if (text := self._text(column, cell)) else ()
+
+    def number(self, column: str) -> float | None:
+        written = self.text(column)
+        if not written:
+            return None
+        text = written.replace("−", "-")
+        unclear = _GROUPED.fullmatch(text) and ("," in text or self.decimal_commas)
+        text = text.replace(",", ".")
+        if unclear or not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+            raise self.error(
+                f"the {column} {quote(written)} isn't a plain number. Write it like 1234 or 0.5, "
+                "with no thousands separator or unit, or leave it empty."
+            )
+        return float(text)
+
+    def _name(self, column: str, cell: Any) -> str:
+        name = " ".join(self._text(column, cell).split())
+        if len(name) > limits.NAME_CHARACTERS:
+            raise self.error(
+                f"the {column} {quote(name)} has over {limits.NAME_CHARACTERS:,} characters. "
+                "Shorten it, or check that this is the right column."
+            )
+        return name
+
+    def _text(self, column: str, cell: Any) -> str:
+        if isinstance(cell, float):
+            # Data frames turn a column of whole numbers with gaps into floats and NaN.
+            return "" if math.isnan(cell) else str(int(cell) if cell.is_integer() else cell)
+        if isinstance(cell, list | dict | bytes):
+            raise self.error(f"the {column} must be text, not a list, an object or bytes.")
+        text = "" if cell is None else str(cell)
+        if len(text) > limits.CELL_CHARACTERS:
+            raise self.error(
+                f"the {column} has over {limits.CELL_CHARACTERS:,} characters. Shorten it."
+            )
+        if not text.isascii():
+            if _SURROGATE.search(text):
+                raise self.error(f"the {column} holds half of a \\u escape pair. Remove it.")
+            text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
+        return text.replace("\r\n", "\n").replace("\r", "\n").strip()

@@ -1,0 +1,75 @@
+"""`crs prepare`."""
+
+from typing import Annotated
+
+from typer import Option
+
+
+def prepare(
+    out: Annotated[str, Option(metavar="DATA", help="The folder or URI to write.")],
+    catalog: Annotated[
+        str | None, Option(metavar="F", help="Items: id, title, and optionally year, description.")
+    ] = None,
+    attributes: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Catalogue columns to keep as relations, facts and filters."),
+    ] = None,
+    chats: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[FORMAT:]F",
+            help="Rows of conversation_id, role, content, or JSON lines of id and messages. "
+            "`redial:F` reads ReDial, and `redial:` downloads it. Repeatable.",
+        ),
+    ] = None,
+    requests: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[FORMAT:]F",
+            help="Rows of request, item, score, rationale, or `reddit:F`. Repeatable.",
+        ),
+    ] = None,
+    explanations: Annotated[
+        list[str] | None, Option(metavar="F", help="Chats that train generators only. Repeatable.")
+    ] = None,
+    graph: Annotated[
+        str | None, Option(metavar="F", help="Rows of head, relation, tail, with items by id.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=HEADER", help="Read a column under another header. Repeatable."),
+    ] = None,
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="The encoding of the CSV and TSV files.")
+    ] = "utf-8",
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a dataset that is already at --out.")
+    ] = False,
+) -> None:
+    """Turn a catalogue, chats and requests into a dataset, and report what was read.
+
+    Files are CSV, TSV, JSON Lines or Parquet, plain or gzipped. A folder with train.*, valid.*
+    and test.* keeps those splits.
+    """
+    from crs_core.data import prepare as preparation
+    from crs_core.errors import UserError
+
+    columns: dict[str, str] = {}
+    for pair in column or ():
+        name, _, header = map(str.strip, pair.partition("="))
+        if not name or not header:
+            raise UserError(f"--column {pair}: write it as NAME=HEADER, such as title=Name.")
+        if columns.setdefault(name, header) != header:
+            raise UserError(f"--column maps {name} twice. Give the files the same header.")
+    names = (name.strip() for option in attributes or () for name in option.split(","))
+    sources = preparation.Sources(
+        catalog=catalog,
+        attributes=tuple(filter(None, names)),
+        columns=columns,
+        chats=chats or (),
+        requests=requests or (),
+        explanations=explanations or (),
+        graph=graph,
+        encoding=encoding,
+    )
+    print(preparation.prepare(sources, out, overwrite))
