@@ -70,12 +70,10 @@ class Lexicon:
 
 
 def _spellings(name: str) -> list[str]:
-    """People leave out apostrophes, hyphens and dots, and write "and" for "&"."""
+    """People leave out apostrophes, hyphens, dots and ampersands."""
     forms = [name]
     if _PUNCTUATED.search(name):
-        forms += [_APOSTROPHE.sub("", name), _JOINER.sub("", name), name.replace("&", " and ")]
-    if " and " in name:
-        forms.append(name.replace(" and ", " & "))
+        forms += [_APOSTROPHE.sub("", name), _JOINER.sub("", name), name.replace("&", " ")]
     return [spelling for spelling in dict.fromkeys(map(phrase, forms)) if spelling]
 
 

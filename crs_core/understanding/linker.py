@@ -95,7 +95,8 @@ class Linker:
         if len(candidates) > 1:
             year = max(place.extent(other.title)[2] or 0 for other in candidates) or None
             written = place.text[place.start : place.end]
-            item = self._likeliest(_of_year(candidates, year) or candidates, written)
+            exact = [other for other in candidates if other.year == year]
+            item = self._likeliest(exact or _of_year(candidates, year) or candidates, written)
         start, end, _ = place.extent(item.title)
         return _Claim((True, end - start), start, end, "item", item.id)
 
@@ -123,7 +124,12 @@ class Linker:
     def _value(self, place: Place, entry: Entry) -> _Claim | None:
         if entry.value is None or place.runs_over_sentences(entry.value):
             return None
-        if not (entry.category or place.quoted() or self._meant(place, entry, entry.value, False)):
+        if entry.category:
+            meant = entry.value not in self._usage.overused or place.title_case(entry.value)
+        else:
+            # A name of several words is hardly ever ordinary, however it is typed.
+            meant = entry.words > 1 or self._meant(place, entry, entry.value, listed=False)
+        if not (meant or place.quoted()):
             return None
         start, end = place.start, place.end
         return _Claim((False, end - start), start, end, "value", entry.value)

@@ -9,6 +9,7 @@ _YEAR = re.compile(r" *[(\[] *(-?\d{3,4}) *[)\]]")
 _BARE_YEAR = re.compile(r"[\"”’']?,? [(\[]?(?:from )?(\d{4})\b")
 _SENTENCE_BREAK = re.compile(r"[.!?…\n:;。]")
 _INNER_BREAK = re.compile(r"[!?]\s|\n|\w{4}\.\s")
+_LETTERS = re.compile(r"\D.")
 _EDGES = re.compile(r"(\W*).*?(\W*)", re.DOTALL)
 _QUOTES = frozenset("\"'“”‘’«»„*_「」『』《》")
 _APOSTROPHES = ("'", "’")
@@ -79,10 +80,14 @@ class Place:
 
     def title_case(self, name: str) -> bool:
         """Whether it has a capital that grammar doesn't call for and that no longer name owns."""
-        long = [n for n in range(self.first, self.last + 1) if len(self.word(n)) > 1]
-        if not long or not self.word(long[-1])[0].isupper() or self.opens_sentence(long[-1]):
+        long = [n for n in range(self.first, self.last + 1) if _LETTERS.match(self.word(n))]
+        if not long:
             return False
-        if self.word(long[-1]).isupper() and (self.text.isupper() or not name.isupper()):
+        # Many languages capitalise only a title's first word.
+        telling = long[0] if name[1:].islower() and name[0].isupper() else long[-1]
+        if not self.capitalised(telling) or self.opens_sentence(telling):
+            return False
+        if self.word(telling).isupper() and (self.text.isupper() or not name.isupper()):
             return False
         before, after = self.first - 1, self.last + 1
         return not (
@@ -99,3 +104,11 @@ class Place:
     def capitalised(self, number: int) -> bool:
         word = self.word(number)
         return len(word) > 1 and word[0].isupper()
+
+    def has_capital(self) -> bool:
+        return any(map(self.capitalised, range(self.first, self.last + 1)))
+
+    def caseless(self) -> bool:
+        """Whether it is in a script with no capitals, so that their absence says nothing."""
+        written = self.text[self.start : self.end]
+        return written.upper() == written.lower() and not written.isdigit()

@@ -8,15 +8,15 @@ Span = tuple[int, int]
 
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
-_PLAIN_WORD = re.compile("[A-Za-z0-9]+")
+_WORD = re.compile(rf"[&{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
+_PLAIN_WORD = re.compile("[A-Za-z0-9]+|&")
 _NOT_LETTERS = re.compile(r"[\u0300-\u036f\s]")
 
 
 def phrase(text: str) -> str:
-    """The folded words of `text`, with one space between them."""
+    """The folded words of `text`, with one space between them. "&" is the word "and"."""
     if text.isascii():
-        return " ".join(_PLAIN_WORD.findall(text.lower()))
+        return " ".join(_PLAIN_WORD.findall(text.lower().replace("&", " and ")))
     return " ".join(map(_fold, _WORD.findall(text)))
 
 
@@ -27,4 +27,6 @@ def word_spans(text: str) -> list[Span]:
 
 @lru_cache(maxsize=65_536)
 def _fold(word: str) -> str:
+    if word == "&":
+        return "and"
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", word)).casefold() or word
