@@ -10,7 +10,7 @@ _PARSER = (
     MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable("code")
 )
 _ADDRESS = r"(?:https?://|www\.)(?:[^\s()<>]|\([^\s()<>]*\))*[^\s<>(.,;:!?)]?"
-_URL = re.compile(rf"[ \t]*(?:\({_ADDRESS}\)|{_ADDRESS})", re.IGNORECASE)
+_URL = re.compile(rf" ?(?:\({_ADDRESS}\)|{_ADDRESS})", re.IGNORECASE)
 # Reddit allows a space before a link's address, and has its own mark for spoilers.
 _SPACED_LINK = re.compile(r"\] +\((?=https?://)")
 _SPOILER = re.compile(r">!(.+?)!<")
@@ -31,5 +31,5 @@ def plain_text(text: str) -> str:
         for token in block.children or [block]:
             pieces.append("\n" if token.type.endswith("break") else token.content)
         pieces.append("\n")
-    lines = (" ".join(_URL.sub("", line).split()) for line in "".join(pieces).splitlines())
+    lines = (_URL.sub("", " ".join(line.split())).strip() for line in "".join(pieces).splitlines())
     return "\n".join(filter(None, lines))

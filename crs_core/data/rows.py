@@ -12,7 +12,8 @@ from crs_core.data.report import quote
 from crs_core.errors import UserError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_INVISIBLE = re.compile("[\u200b\ufeff\u2060]")
+# Replies repeat this text in a terminal, so colour codes go along with the zero-width marks.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -88,8 +89,10 @@ class Row:
             raise self.error(
                 f"the {column} has over {limits.CELL_CHARACTERS:,} characters. Shorten it."
             )
+        if not text.isprintable():
+            text = _INVISIBLE.sub("", text)
         if not text.isascii():
             if _SURROGATE.search(text):
                 raise self.error(f"the {column} holds half of a \\u escape pair. Remove it.")
-            text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
+            text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
         return text.replace("\r\n", "\n").replace("\r", "\n").strip()

@@ -87,7 +87,7 @@ class Place:
         telling = long[0] if name[1:].islower() and name[0].isupper() else long[-1]
         if not self.capitalised(telling) or self.opens_sentence(telling):
             return False
-        if self.word(telling).isupper() and (self.text.isupper() or not name.isupper()):
+        if self.word(telling).isupper() and (not name.isupper() or self.text.isupper()):
             return False
         before, after = self.first - 1, self.last + 1
         return not (

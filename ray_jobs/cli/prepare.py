@@ -1,5 +1,6 @@
 """`crs prepare`."""
 
+import sys
 from typing import Annotated
 
 from typer import Option
@@ -72,4 +73,7 @@ def prepare(
         graph=graph,
         encoding=encoding,
     )
-    print(preparation.prepare(sources, out, overwrite))
+    report = str(preparation.prepare(sources, out, overwrite))
+    # The dataset is written by now, so a title that the terminal can't show must not fail the run.
+    shown = sys.stdout.encoding
+    print(report.encode(shown, "backslashreplace").decode(shown))

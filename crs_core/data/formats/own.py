@@ -16,6 +16,7 @@ REQUEST_COLUMNS = ("request", "item", "score", "rationale")
 GRAPH_COLUMNS = ("head", "relation", "tail")
 
 _DATED = re.compile(r"(.*\S)\s*\((\d{4})\)")
+_LISTLIKE = re.compile(r"[,;]\D")
 # A year that went through a float or a number format, or a date with its year in full.
 _YEAR = re.compile(
     r"(-?\d{1,4}|\d[,. '\u202f]\d{3})(?:[.,]0{1,2})?"
@@ -33,7 +34,8 @@ def split_year(name: str) -> tuple[str, int | None]:
 def read_catalog(path: Path, attributes: Sequence[str], reading: Reading) -> Catalog:
     table = read_table(path, [*CATALOG_COLUMNS, *attributes], reading)
     table.require("id", "title", *attributes)
-    items, places = [], dict[str, str]()
+    items: list[Item] = []
+    places: dict[str, str] = {}
     for row in table.rows:
         item = _item(row, attributes, reading)
         if item.id in places:
@@ -104,6 +106,11 @@ def _item(row: Row, attributes: Sequence[str], reading: Reading) -> Item:
     elif stated != year:
         title = name
     values = {attribute: row.names(attribute) for attribute in attributes}
+    for attribute, names in values.items():
+        # It may be a list, or a name such as "Paris, Texas". The owner can tell.
+        if len(names) == 1 and _LISTLIKE.search(names[0]):
+            what = f"Kept as one {attribute}, since only | separates values"
+            reading.section.note(what, f"{row.place}: {quote(names[0])}")
     return Item(item_id, title, year, row.text("description"), values)
 
 

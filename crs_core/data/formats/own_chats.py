@@ -21,8 +21,10 @@ _UNSPOKEN = ("system", "developer", "tool")
 
 def read_chats(path: Path, reading: Reading) -> list[Conversation]:
     table = read_table(path, CHAT_COLUMNS, reading)
-    nested = "messages" in table.headers
+    nested = "messages" in table.headers and "content" not in table.headers
     if not nested:
+        unused = [table.headers[name] for name in ("id", "messages") if name in table.headers]
+        table = replace(table, others=[*unused, *table.others])
         table.require("conversation_id", "role", "content")
     list_others(table, reading)
     chats: dict[str, list[Message]] = {}
