@@ -66,3 +66,20 @@ def json_lines(name: object, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not isinstance(record, dict):
             raise UserError(f"{name}, line {number}: write one JSON object, {{...}}, on each line.")
         yield number, record
+
+
+def json_records(name: object, text: str) -> list[tuple[str, dict[str, Any]]]:
+    """The objects of JSON Lines or of one JSON list, each with its place in the file."""
+    if not text.lstrip().startswith("["):
+        return [(f"line {number}", record) for number, record in json_lines(name, text)]
+    try:
+        records = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", 1)
+        raise UserError(
+            f"{name}, line {line}: this isn't JSON. Write one object, {{...}}, on each line."
+        ) from error
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise UserError(f"{name}, entry {number}: write each entry as an object, {{...}}.")
+    return [(f"entry {number}", record) for number, record in enumerate(records, 1)]

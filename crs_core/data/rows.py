@@ -14,6 +14,7 @@ from crs_core.errors import UserError
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Replies repeat this text in a terminal, so colour codes go along with the zero-width marks.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
+_NO_NUMBER = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -57,7 +58,7 @@ class Row:
 
     def number(self, column: str) -> float | None:
         written = self.text(column)
-        if not written:
+        if written.casefold() in _NO_NUMBER:
             return None
         text = written.replace("−", "-")
         unclear = _GROUPED.fullmatch(text) and ("," in text or self.decimal_commas)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from crs_core.data import limits
 from crs_core.data.delimited import find_layout, read_cells
-from crs_core.data.files import check_size, decode, json_lines, read_bytes
+from crs_core.data.files import check_size, decode, json_records, read_bytes
 from crs_core.data.reading import Reading
 from crs_core.data.report import printable, quote
 from crs_core.data.rows import Row, column_key
@@ -66,7 +66,11 @@ _Opened = tuple[list[str], dict[str, str], Iterable[Row]]
 def _delimited(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _Opened:
     text = decode(file, data, reading.encoding, option=True)
     if "\0" in text:
-        raise UserError(f"{file} has zero bytes in it. If it is UTF-16, pass --encoding utf-16.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(
+            f"{file}, line {line}: it has a NUL character. Remove it, or if the file is UTF-16, "
+            "pass --encoding utf-16."
+        )
     keys = {column_key(name) for column in columns for name in _names(column, reading)}
     layout = find_layout(text, lambda header: len(keys & set(map(column_key, header))))
     headers = _match(file, layout.header, columns, reading)
@@ -84,7 +88,7 @@ def _delimited(file: str, data: bytes, columns: Sequence[str], reading: Reading)
 
 
 def _json(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _Opened:
-    records = list(json_lines(file, decode(file, data)))
+    records = json_records(file, decode(file, data))
     # Lines may spell a key differently, so the first spelling stands for all of them.
     keys = {name: column_key(name) for name in dict.fromkeys(n for _, r in records for n in r)}
     spellings: dict[str, str] = {}
@@ -97,7 +101,7 @@ def _json(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _
         by_key = {keys[name]: cell for name, cell in record.items()}
         return {column: by_key.get(keys[name]) for column, name in headers.items()}
 
-    return header, headers, (Row(file, f"line {n}", cells(record)) for n, record in records)
+    return header, headers, (Row(file, place, cells(record)) for place, record in records)
 
 
 def _parquet(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _Opened:
@@ -148,7 +152,7 @@ def _counted(file: str, rows: Iterable[Row]) -> Iterator[Row]:
         _check_rows(file, count)
         yield row
     if not count:
-        raise UserError(f"{file} has a header and no rows. Export it again, or leave it out.")
+        raise UserError(f"{file} has no rows of data. Export it again, or leave it out.")
 
 
 def _check_rows(file: str, count: int) -> None:

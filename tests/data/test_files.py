@@ -1,6 +1,7 @@
 """Files as people save them give the same result as a clean one, or one clear message."""
 
 import gzip
+import json
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -42,6 +43,7 @@ FORMS = {
     "spaced-values.csv": CLEAN.replace("comedy|drama", "comedy | drama|comedy|"),
     "zipped.csv.gz": gzip.compress(CLEAN.encode()),
     "lines.jsonl": ROWS,
+    "list.json": json.dumps(ROWS, indent=2),
 }
 
 
@@ -76,7 +78,7 @@ def test_other_headers_are_mapped(write, prepared):
     ("name", "content", "message"),
     [
         ("c.csv", "", r"c\.csv is empty"),
-        ("c.csv", "id,title\n", "a header and no rows"),
+        ("c.csv", "id,title\n", "no rows of data"),
         ("c.csv", "id,titel\n1,A\n", 'no "title" column.*--column title=titel'),
         ("c.csv", "id,title,Title\n1,A,B\n", 'two columns called "title"'),
         ("c.csv", 'id,title\n1,"A\nB"\n\n1,C\n', 'row 4: the id "1" is also on row 2'),
@@ -157,7 +159,9 @@ def test_bad_chats(name, content, message, write):
         read_conversations(write(name, content))
 
 
-@pytest.mark.parametrize(("written", "score"), [("-2", -2), ("3,5", 3.5), ("1e3", 1000)])
+@pytest.mark.parametrize(
+    ("written", "score"), [("-2", -2), ("3,5", 3.5), ("1e3", 1000), ("NaN", None)]
+)
 def test_scores(written, score, write, prepared):
     dataset, _ = prepared(requests=[write("r/train.csv", f"request;item;score\nx;12;{written}")])
     assert [s.score for s in dataset.suggestions("train") + dataset.suggestions("valid")] == [score]

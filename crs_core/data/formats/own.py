@@ -120,7 +120,5 @@ def _year(row: Row, reading: Reading) -> int | None:
         # Exports write 0 for a year that they don't know.
         return int(re.sub(r"[^\d-]", "", found[1] or found[2] or found[3])) or None
     if text:
-        reading.section.note(
-            "Kept without a year, as theirs is unclear", f"{row.place}: {quote(text)}"
-        )
+        reading.section.note("Left out, unclear years", f"{row.place}: {quote(text)}")
     return None
