@@ -1,0 +1,93 @@
+"""Recipes: shipped or users' YAML files, with `--set` on top."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from crs_core.errors import UserError, nearest
+from crs_core.recipes.options import Recipe
+
+
+def shipped_recipes() -> dict[str, str]:
+    """Each shipped recipe's YAML, by name."""
+    files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".yaml"))
+    return {file.name.removesuffix(".yaml"): file.read_text(encoding="utf-8") for file in files}
+
+
+def load_recipe(source: str, settings: Sequence[str] = ()) -> Recipe:
+    """The recipe with that name or in that file, changed by `key=value` settings."""
+    options = flatten(Recipe().model_dump())
+    changes = _read(source)
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise UserError(f'--set "{setting}" has no value. Write --set key=value.')
+        changes |= flatten({key.strip(): _parse(value, f"--set {key}")})
+    for key in changes:
+        if key not in options:
+            raise UserError(f'Unknown option "{key}". {_suggest(key, list(options))}')
+    try:
+        return Recipe.model_validate(_nest(options | changes))
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, message = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        given = f" (it is {changes[key]!r})" if key in changes else ""
+        raise UserError(f"Option {key or 'conflict'}: {message}{given}.") from None
+
+
+def flatten(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested options under dotted keys."""
+
+    def leaves(tree: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for key, value in tree.items():
+            if isinstance(value, Mapping):
+                yield from leaves(value, f"{prefix}{key}.")
+            else:
+                yield f"{prefix}{key}", value
+
+    return dict(leaves(options, ""))
+
+
+def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for key, value in flat.items():
+        *sections, name = key.split(".")
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[name] = value
+    return tree
+
+
+def _suggest(key: str, known: list[str]) -> str:
+    related = [name for name in known if name.endswith(f".{key}") or name.startswith(f"{key}.")]
+    if related:
+        return f"Use one of: {', '.join(related)}."
+    return nearest(key, known)
+
+
+def _read(source: str) -> dict[str, Any]:
+    shipped = shipped_recipes()
+    if source in shipped:
+        content = _parse(shipped[source], source)
+    elif Path(source).is_file():
+        content = _parse(Path(source).read_bytes(), source)
+    else:
+        raise UserError(f'"{source}" is neither a file nor a recipe. {nearest(source, shipped)}')
+    if not isinstance(content, dict):
+        raise UserError(f"{source} holds no options. Write lines such as `base: default`.")
+    base = str(content.pop("base", ""))
+    if base and base not in shipped:
+        raise UserError(f'{source}: no shipped recipe "{base}". {nearest(base, shipped)}')
+    return (_read(base) if base else {}) | flatten(content)
+
+
+def _parse(text: str | bytes, where: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise UserError(f"{where} is not valid YAML: {' '.join(str(error).split())}") from None

@@ -1,0 +1,54 @@
+# CLICK with the paper's settings (Appendix A.2). It states no epoch counts: these are ours.
+require_inputs: true
+encoder:
+  name: google-bert/bert-base-uncased
+  tune: true
+  pooling: cls
+  context: history
+  max_tokens: 512
+graph:
+  relations: 12
+  item_text: false
+  residual_dropout: 0
+generator:
+  name: openai-community/gpt2
+  facts: false
+  context_tokens: 512
+  vocabulary: 0
+  tune_embeddings: true
+  dropout: null
+contrastive:
+  <<: &adam
+    optimizer: adam
+    lr: 1.0e-4
+    pretrained_lr: 1.0e-4
+    weight_decay: 1.0e-3
+    batch: 32
+    warmup: 0
+    decay: none
+    clip: 0
+    min_steps: 0
+    max_steps: null
+    validation_size: 10000
+  epochs: 3
+  loss: paper
+  temperature: 1
+  relevance:
+    method: min-max
+recommender:
+  <<: *adam
+  epochs: 10
+  validations: 10
+  cues: false
+  dropout: 0
+  user_targets: 0
+rationales:
+  <<: *adam
+  epochs: 3
+  validations: 3
+explainer:
+  <<: *adam
+  epochs: 5
+  validations: 5
+  explained: 0
+  practice: 0

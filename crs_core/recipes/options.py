@@ -1,0 +1,139 @@
+"""A recipe's options. The defaults here are the `default` recipe."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Schedule(Options):
+    """How one stage is optimised. `batch` counts examples over all workers."""
+
+    batch: PositiveInt = 32
+    epochs: Positive = 3
+    min_steps: NonNegativeInt = 0
+    max_steps: PositiveInt | None = None
+    optimizer: Literal["adamw", "adam"] = "adamw"
+    lr: Positive = 2e-3
+    pretrained_lr: Positive = 5e-5
+    weight_decay: NonNegative = 0.01
+    warmup: Share = 0.05
+    decay: Literal["linear", "none"] = "linear"
+    clip: NonNegative = 1.0
+    validations: PositiveInt = 4
+    validation_size: PositiveInt = 1000
+
+
+class EncoderOptions(Options):
+    name: str = "sentence-transformers/all-MiniLM-L6-v2"
+    tune: bool = False
+    pooling: Literal["mean", "cls"] = "mean"
+    context: Literal["turns", "history"] = "turns"
+    max_tokens: int = Field(128, ge=8)
+    dropout: Share | None = None
+
+
+class GraphOptions(Options):
+    width: PositiveInt = 128
+    relations: NonNegativeInt = 3
+    item_text: bool = True
+    residual_dropout: Share = 0.3
+
+
+class Relevance(Options):
+    method: Literal["none", "min-max", "log", "rank"] = "log"
+    scope: Literal["request", "global"] = "request"
+    range: tuple[NonNegative, Positive] = (0.25, 0.5)
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.range[0] > self.range[1]:
+            raise ValueError("range goes from low to high")
+        return self
+
+
+class ContrastiveOptions(Schedule):
+    enabled: bool = True
+    loss: Literal["weighted", "paper", "infonce"] = "weighted"
+    temperature: Positive = 0.1
+    relevance: Relevance = Relevance()
+    min_steps: NonNegativeInt = 40
+    max_steps: PositiveInt | None = 500
+    lr: Positive = 1e-3
+
+
+class RecommenderOptions(Schedule):
+    cues: bool = True
+    dropout: Share = 0.2
+    user_targets: NonNegative = 0.4
+    type_weight: NonNegative = 1.0
+    min_steps: NonNegativeInt = 80
+    validations: PositiveInt = 6
+
+
+class GeneratorOptions(Options):
+    enabled: bool = True
+    name: str = "distilbert/distilgpt2"
+    cross_attention: bool = True
+    facts: bool = True
+    context_tokens: int = Field(40, ge=8)
+    prompt_tokens: int = Field(72, ge=8)
+    reply_tokens: int = Field(56, ge=8)
+    vocabulary: NonNegativeInt = 4096
+    tune_embeddings: bool = False
+    dropout: Share | None = 0.0
+
+
+class GeneratorSchedule(Schedule):
+    batch: PositiveInt = 16
+    lr: Positive = 5e-4
+    pretrained_lr: Positive = 2e-4
+
+
+class RationaleOptions(GeneratorSchedule):
+    enabled: bool = True
+    epochs: Positive = 1
+    max_steps: PositiveInt | None = 30
+    validations: PositiveInt = 1
+    validation_size: PositiveInt = 32
+
+
+class ExplainerOptions(GeneratorSchedule):
+    explained: Share = 0.3
+    practice: Share = 0.15
+    epochs: Positive = 2
+    max_steps: PositiveInt | None = 320
+    validations: PositiveInt = 3
+    validation_size: PositiveInt = 128
+
+
+class EngineOptions(Options):
+    zero: Literal["auto", 0, 1, 2] = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+
+
+class Recipe(Options):
+    seed: NonNegativeInt = 0
+    pretraining: bool = True
+    require_inputs: bool = False
+    encoder: EncoderOptions = EncoderOptions()
+    graph: GraphOptions = GraphOptions()
+    contrastive: ContrastiveOptions = ContrastiveOptions()
+    recommender: RecommenderOptions = RecommenderOptions()
+    generator: GeneratorOptions = GeneratorOptions()
+    rationales: RationaleOptions = RationaleOptions()
+    explainer: ExplainerOptions = ExplainerOptions()
+    engine: EngineOptions = EngineOptions()
+
+    @model_validator(mode="after")
+    def _cues_have_turns(self) -> Self:
+        if self.recommender.cues and self.encoder.context != "turns":
+            raise ValueError("encoder.context=history needs recommender.cues=false")
+        return self

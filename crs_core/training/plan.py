@@ -1,0 +1,73 @@
+"""Which stages a recipe runs on a dataset, and the fingerprint of each."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from crs_core.click.stages import ContrastiveStage, ExplainerStage, RationaleStage, RecommenderStage
+from crs_core.data.dataset import Dataset
+from crs_core.errors import UserError
+from crs_core.recipes.options import Recipe
+from crs_core.training.stage import Stage
+
+STAGES: tuple[type[Stage[Any]], ...] = (
+    ContrastiveStage,
+    RecommenderStage,
+    RationaleStage,
+    ExplainerStage,
+)
+
+
+@dataclass(frozen=True)
+class PlannedStage:
+    """Equal fingerprints mean equal weights, so a finished stage needn't run again."""
+
+    stage: type[Stage[Any]]
+    fingerprint: str
+    earlier: tuple["PlannedStage", ...]
+
+    @property
+    def name(self) -> str:
+        return self.stage.name
+
+
+@dataclass(frozen=True)
+class Plan:
+    stages: tuple[PlannedStage, ...]
+    skipped: dict[str, str]
+
+
+def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
+    planned: dict[str, PlannedStage] = {}
+    skipped = {}
+    for stage in STAGES:
+        if not stage.wanted(recipe):
+            continue
+        count, what = stage.needs
+        if dataset.counts[count]:
+            earlier = tuple(planned[name] for name in stage.starts_from(recipe) if name in planned)
+            fingerprint = _fingerprint(stage, recipe, dataset, earlier)
+            planned[stage.name] = PlannedStage(stage, fingerprint, earlier)
+        elif stage.optional and not recipe.require_inputs:
+            skipped[stage.name] = f"the dataset has no {what}"
+        else:
+            other = f", or pass --set {stage.name}.enabled=false" if stage.optional else ""
+            raise UserError(
+                f"The {stage.name} stage needs {what}, and the dataset has none. "
+                f"Add them with `crs prepare`{other}."
+            )
+    return Plan(tuple(planned.values()), skipped)
+
+
+def _fingerprint(
+    stage: type[Stage[Any]], recipe: Recipe, dataset: Dataset, earlier: tuple[PlannedStage, ...]
+) -> str:
+    sections = {"seed", stage.name, *stage.options}
+    content = [
+        recipe.model_dump(mode="json", include=sections),
+        recipe.engine.precision,
+        [dataset.fingerprints[table] for table in stage.inputs],
+        [planned.fingerprint for planned in earlier],
+    ]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,107 @@
+"""A stage: a module, its examples, its loss and its validation metric."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from torch import Tensor, nn
+
+from crs_core.data.dataset import Dataset
+from crs_core.recipes.options import Recipe, Schedule
+
+Example = TypeVar("Example")
+T = TypeVar("T")
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Total:
+    """A sum over one worker's examples. The loop divides it by the count over all workers."""
+
+    sum: Tensor
+    count: float
+    weight: float = 1.0
+
+
+class Peers:
+    """The workers that train together. This base is a worker on its own."""
+
+    rank = 0
+    size = 1
+
+    def sum(self, values: Sequence[float]) -> list[float]:
+        return list(values)
+
+    def gather(self, value: T) -> list[T]:
+        """Every worker's value, by rank."""
+        return [value]
+
+    def share(self, values: Sequence[T]) -> Sequence[T]:
+        return values[self.rank :: self.size]
+
+
+class Stage(nn.Module, ABC, Generic[Example]):
+    """Every worker must use the same parameters in the same order, whatever its examples hold."""
+
+    name: ClassVar[str]
+    """Also the recipe's section that holds the stage's schedule."""
+    inputs: ClassVar[tuple[str, ...]]
+    """The dataset's tables that the stage reads."""
+    options: ClassVar[tuple[str, ...]]
+    """The recipe's other sections that it reads."""
+    needs: ClassVar[tuple[str, str]]
+    """The dataset's count that must not be zero, and the user's name for what it counts."""
+    optional: ClassVar[bool] = False
+    """Whether the stage is skipped, rather than refused, on a dataset without that."""
+    exports: ClassVar[bool] = False
+    """Whether it has a part in the bundle. Pre-training has none."""
+    metric: ClassVar[str]
+    higher_is_better: ClassVar[bool] = False
+    unit: ClassVar[str]
+
+    def __init__(self, recipe: Recipe, dataset: Dataset, peers: Peers) -> None:
+        super().__init__()
+        self.recipe, self.dataset, self.peers = recipe, dataset, peers
+        self.schedule: Schedule = getattr(recipe, self.name)
+
+    @classmethod
+    @abstractmethod
+    def wanted(cls, recipe: Recipe) -> bool: ...
+
+    @classmethod
+    def starts_from(cls, recipe: Recipe) -> tuple[str, ...]:
+        """The earlier stages whose weights `start` takes, if they ran."""
+        return ()
+
+    @abstractmethod
+    def examples(self) -> tuple[list[Example], list[Example]]:
+        """For training and for validation. The same on every worker."""
+
+    @abstractmethod
+    def start(
+        self, examples: Sequence[Example], earlier: Mapping[str, Path], progress: Progress
+    ) -> None:
+        """Takes over earlier stages' weights, and computes what no step will change."""
+
+    @abstractmethod
+    def forward(self, examples: Sequence[Example], step: int) -> dict[str, Total]:
+        """The losses. Outside training also the scores, which have no weight."""
+
+    @abstractmethod
+    def pretrained(self) -> list[nn.Parameter]:
+        """The parameters that learn at `pretrained_lr`."""
+
+    def length(self, example: Example) -> int:
+        """Examples of like length are batched together."""
+        return 0
+
+    def work(self, example: Example) -> int:
+        """How many of `unit` the example holds, for throughput."""
+        return 1
+
+    def export(self, bundle: Path) -> None:
+        """Writes the stage's part of the bundle."""
+        raise NotImplementedError
