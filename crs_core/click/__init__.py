@@ -1,0 +1,1 @@
+"""CLICK (Yang et al., EACL 2023): recommend, and explain."""

@@ -1,0 +1,1 @@
+"""The generator: GPT-2 that cross-attends to the conversation."""

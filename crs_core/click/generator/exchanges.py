@@ -1,0 +1,75 @@
+"""Chats and rationales become exchanges for the generator to learn from."""
+
+from collections.abc import Iterable, Iterator
+
+from crs_core.click.generator.prompts import Exchange, Prompt, Reply, context_text
+from crs_core.data.facts import facts_used, sentences
+from crs_core.data.records import Conversation, Item, Suggestion
+from crs_core.recipes.options import GeneratorOptions
+from crs_core.understanding.linker import Linker
+from crs_core.understanding.turns import (
+    TurnType,
+    fresh_items,
+    read_turns,
+    reply_positions,
+    turn_types,
+)
+
+# Stand-ins from Unicode's non-characters, which keep titles whole while sentences are split.
+THIS, OTHER = "\ufdd0", "\ufdd1"
+
+
+class ExchangeMaker:
+    """The generator is told of one item, so a sentence about another would teach it to invent."""
+
+    def __init__(self, linker: Linker, options: GeneratorOptions) -> None:
+        self._linker, self._catalog, self._options = linker, linker.catalog, options
+
+    def from_chats(self, chats: Iterable[Conversation]) -> Iterator[Exchange]:
+        for chat in chats:
+            turns = read_turns(chat.messages, self._linker)
+            types, fresh, texts = turn_types(turns), fresh_items(turns), [t.text for t in turns]
+            for n in reply_positions(turns):
+                context = context_text(texts[:n], self._options.context_tokens)
+                item = self._catalog[fresh[n][0]] if fresh[n] else None
+                yield from self._exchange(context, types[n], item, texts[n], turns[n].items)
+
+    def from_rationales(self, suggestions: Iterable[Suggestion]) -> Iterator[Exchange]:
+        for found in suggestions:
+            if text := " ".join(found.rationale.split()):
+                item = self._catalog[found.item]
+                linked = [m.key for m in self._linker.link(text) if m.kind == "item"]
+                named = tuple(dict.fromkeys([item.id, *linked]))
+                if all(
+                    m.start is None for m in self._linker.link(text, [item.id]) if m.key == item.id
+                ):
+                    text = f"{item.name}: {text}"
+                yield from self._exchange(found.request, "recommendation", item, text, named)
+
+    def _exchange(
+        self, context: str, kind: TurnType, item: Item | None, text: str, named: tuple[str, ...]
+    ) -> Iterator[Exchange]:
+        """Nothing, if no usable reply is left."""
+        kept: list[str] = []
+        for sentence in sentences(self._marked(text, item, named)):
+            if OTHER in sentence or "".join([*kept, sentence]).count(THIS) > 1:
+                if kept:
+                    break  # What follows is likely to be about that other item.
+                continue
+            kept.append(sentence)
+            if sum(len(part.split()) for part in kept) > 0.7 * self._options.reply_tokens:
+                kept = kept[:-1] or kept
+                break
+        before, place, after = " ".join(kept).partition(THIS)
+        if item is None and before:
+            yield Exchange(Prompt(context, kind), Reply(before))
+        elif item is not None and place:
+            facts = facts_used(item, f"{before} {after}") if self._options.facts else []
+            yield Exchange(Prompt(context, kind, item, facts), Reply(before.rstrip(), after))
+
+    def _marked(self, text: str, item: Item | None, named: tuple[str, ...]) -> str:
+        for mention in reversed(self._linker.link(text, named) if named else []):
+            if mention.kind == "item" and mention.start is not None:
+                mark = THIS if item and mention.key == item.id else OTHER
+                text = text[: mention.start] + mark + text[mention.end :]
+        return text

@@ -1,0 +1,94 @@
+"""The context-level preference, from turns that are encoded alone or from whole histories."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from crs_core.click.recommender.dialogues import Dialogue, DialogueBatch
+from crs_core.click.text import TextEncoder
+from crs_core.recipes.options import Recipe
+
+
+class RequestEncoder(nn.Module):
+    """Text into the graph's space (Eq. 1). It returns the text's own vector too."""
+
+    def __init__(self, text: TextEncoder, width: int) -> None:
+        super().__init__()
+        self.text = text
+        self.project = nn.Linear(text.width, width)
+
+    def forward(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
+        vectors = self.text(texts)
+        return self.project(vectors), vectors
+
+
+@dataclass(frozen=True)
+class Context:
+    preference: Tensor
+    """[positions, width]"""
+    summary: Tensor
+    """[positions, summary_width]: what the turn's type is told from."""
+
+
+@dataclass(frozen=True)
+class ContextWithTurns(Context):
+    turn_states: Tensor
+    """[dialogues, turns, width]"""
+    turn_text: Tensor
+    """[dialogues, turns, the text encoder's width]"""
+
+
+class HistoryContext(nn.Module):
+    """The paper's: each position's whole history is one text."""
+
+    def __init__(self, text_width: int, recipe: Recipe) -> None:
+        super().__init__()
+        self.summary_width = text_width
+
+    def texts(self, dialogue: Dialogue) -> list[str]:
+        return [" ".join(turn.text for turn in dialogue.turns[:p]) for p in dialogue.positions]
+
+    def forward(self, projected: Tensor, text: Tensor, batch: DialogueBatch, _: Tensor) -> Context:
+        return Context(projected, text)
+
+
+class TurnContext(nn.Module):
+    """A GRU combines the turns' vectors, so one pass serves all of a dialogue's positions."""
+
+    def __init__(self, text_width: int, recipe: Recipe) -> None:
+        super().__init__()
+        width = recipe.graph.width
+        self.summary_width = 2 * width + text_width
+        self.speaker = nn.Embedding(2, width)
+        self.named = nn.Linear(width, width)
+        self.recurrent = nn.GRU(width, 2 * width, batch_first=True)
+        self.preference = nn.Linear(2 * width, width)
+        self.state = nn.Linear(2 * width, width)
+        self.dropout = nn.Dropout(recipe.recommender.dropout)
+
+    def texts(self, dialogue: Dialogue) -> list[str]:
+        return [turn.text for turn in dialogue.history]
+
+    def forward(
+        self, projected: Tensor, text: Tensor, batch: DialogueBatch, mentions: Tensor
+    ) -> ContextWithTurns:
+        """`projected` and `text` have a row a turn. `mentions` is [dialogues, mentions, width]."""
+        rows = batch.is_turn.flatten().cumsum(0).view_as(batch.is_turn) - 1
+        projected, text = projected[rows], text[rows]
+        turn = torch.arange(rows.shape[1], device=rows.device)[:, None]
+        inside = ((batch.mention_turn[:, None] == turn) & batch.is_mention[:, None]).float()
+        named = inside @ mentions / inside.sum(-1, keepdim=True).clamp(min=1)
+        inputs = projected + self.speaker(batch.is_user) + self.named(named)
+        states = self.dropout(self.recurrent(self.dropout(inputs).float())[0])
+        # What the user has asked for, straight from the pre-trained projection.
+        spoke = batch.is_user[..., None]
+        asked = (projected * spoke).cumsum(1) / spoke.cumsum(1).clamp(min=1)
+        last = (batch.dialogue, batch.position - 1)
+        return ContextWithTurns(
+            preference=self.preference(states[last]) + self.dropout(asked[last]),
+            summary=torch.cat([states[last], self.dropout(text[last])], -1),
+            turn_states=self.state(states) + projected,
+            turn_text=text,
+        )

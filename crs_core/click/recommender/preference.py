@@ -1,0 +1,64 @@
+"""The gated recommender (Eq. 5-8) and the turn-type classifier (Eq. 10)."""
+
+import torch
+from torch import Tensor, nn
+
+from crs_core.click.recommender.context import HistoryContext, RequestEncoder, TurnContext
+from crs_core.click.recommender.cues import Cues
+from crs_core.click.recommender.dialogues import DialogueBatch
+from crs_core.click.recommender.nodes import NodeVectors
+from crs_core.click.text import TextEncoder
+from crs_core.recipes.options import Recipe
+from crs_core.understanding.turns import TURN_TYPES
+
+CONTEXTS: dict[str, type[TurnContext | HistoryContext]] = {
+    "turns": TurnContext,
+    "history": HistoryContext,
+}
+
+
+class Preference(nn.Module):
+    def __init__(self, text: TextEncoder, items: int, recipe: Recipe) -> None:
+        super().__init__()
+        width = recipe.graph.width
+        self.request = RequestEncoder(text, width)
+        self.context = CONTEXTS[recipe.encoder.context](text.width, recipe)
+        self.cues = Cues(width, items) if recipe.recommender.cues else None
+        self.query = nn.Linear(width, width, bias=False)
+        self.key = nn.Linear(width, width, bias=False)
+        self.gate = nn.Linear(2 * width, 1)
+        self.turn_type = nn.Sequential(
+            nn.Linear(self.context.summary_width, width),
+            nn.ReLU(),
+            nn.Linear(width, len(TURN_TYPES)),
+        )
+
+    def forward(
+        self, batch: DialogueBatch, nodes: NodeVectors, rows: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Item logits [rows, items] at the positions in `rows`, and type logits at all of them."""
+        texts = [text for dialogue in batch.dialogues for text in self.context.texts(dialogue)]
+        mentions = nodes.mentioned[batch.mention_node]
+        context = self.context(*self.request(texts), batch, mentions)
+
+        dialogue = batch.dialogue[rows]
+        earlier = batch.mention_turn[dialogue] < batch.position[rows, None]
+        visible = batch.is_mention[dialogue] & earlier
+        entities = keys = mentions[dialogue]
+        if self.cues is not None:
+            keys = entities + self.cues.describe(context, batch, rows)
+        scores = (
+            self.mix(context.preference[rows], entities, keys, visible) @ nodes.items.T
+        )  # Eq. 8
+        if self.cues is not None:
+            scores = scores + self.cues(context, batch, rows, keys, visible, nodes.item_text)
+        return scores.float(), self.turn_type(context.summary).float()
+
+    def mix(self, context: Tensor, entities: Tensor, keys: Tensor, visible: Tensor) -> Tensor:
+        """The user's preference [rows, width]. Entity 0 is None, used when no other is visible."""
+        usable = torch.cat([~visible.any(1, keepdim=True), visible[:, 1:]], 1)
+        logits = (self.key(keys) * self.query(context)[:, None]).sum(-1) / context.shape[1] ** 0.5
+        attention = logits.masked_fill(~usable, -torch.inf).softmax(-1)  # Eq. 5
+        entity = (attention[..., None] * entities).sum(1)  # Eq. 6
+        gate = self.gate(torch.cat([entity, context], -1)).sigmoid()  # Eq. 7
+        return gate * entity + (1 - gate) * context

@@ -1,0 +1,52 @@
+"""The recommender in a bundle. Its node vectors are precomputed, so loading needs no graph."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from crs_core.bundle.folder import Bundle
+from crs_core.click.recommender.dialogues import Dialogue, collate
+from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
+from crs_core.click.recommender.preference import Preference
+from crs_core.click.text import TextEncoder
+from crs_core.training.weights import load_weights, save_weights
+from crs_core.understanding.turns import Turn
+
+REMEMBERED_TURNS = 50_000
+
+
+def save_recommender(
+    bundle: Path, preference: Preference, graph: nn.Module, entities: list[str], nodes: NodeVectors
+) -> None:
+    """`nodes.mentioned` covers the whole `NodeIndex`."""
+    folder = bundle / "recommender"
+    preference.request.text.save_architecture(folder / "encoder")
+    save_weights(preference, folder / "preference.safetensors")
+    save_weights(graph, folder / "graph.safetensors")
+    (folder / "entities.json").write_text(json.dumps(entities), encoding="utf-8")
+    save_file({"nodes": nodes.mentioned, "text": nodes.item_text}, folder / "nodes.safetensors")
+
+
+class StoredRecommender:
+    def __init__(self, bundle: Bundle, device: torch.device) -> None:
+        folder = bundle.folder / "recommender"
+        text = TextEncoder.unweighted(folder / "encoder", bundle.recipe.encoder)
+        text.capacity = REMEMBERED_TURNS
+        self._index, self._device = NodeIndex(bundle.catalog), device
+        self._preference = Preference(text, len(bundle.catalog), bundle.recipe)
+        load_weights(self._preference, folder / "preference.safetensors")
+        self._preference.to(device).eval()
+        vectors = load_file(folder / "nodes.safetensors", device=str(device))
+        self._nodes, self._text = vectors["nodes"], vectors["text"]
+
+    @torch.inference_mode()
+    def predict(self, conversations: Sequence[Sequence[Turn]]) -> tuple[Tensor, Tensor]:
+        """For each next turn, item logits [conversations, items] and turn-type logits."""
+        batch = collate(list(map(Dialogue.next_turn, conversations)), self._index, self._device)
+        nodes = NodeVectors(self._nodes[: self._index.none], self._nodes[batch.nodes], self._text)
+        scores, types = self._preference(batch, nodes, batch.dialogue)
+        return scores.cpu(), types.cpu()

@@ -1,0 +1,79 @@
+"""Contrastive pre-training: requests are aligned with the items suggested for them (Eq. 2)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch.nn.functional import normalize
+
+from crs_core.click.losses import contrastive_loss
+from crs_core.click.recommender.context import RequestEncoder
+from crs_core.click.relevance import normalise_relevance
+from crs_core.click.stages.encoders import EncodersStage
+from crs_core.click.text import TextEncoder
+from crs_core.data.records import Split
+from crs_core.recipes.options import Recipe
+from crs_core.training.stage import Progress, Total
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    relevance: dict[int, float]
+    """By item row."""
+
+
+class ContrastiveStage(EncodersStage[Request]):
+    name = "contrastive"
+    inputs = ("catalog", "graph", "requests")
+    needs = ("requests.train", "requests")
+    optional = True
+    metric = "contrastive"
+    unit = "requests"
+
+    @classmethod
+    def wanted(cls, recipe: Recipe) -> bool:
+        return recipe.pretraining and recipe.contrastive.enabled
+
+    def attach(self, text: TextEncoder) -> None:
+        self.request = RequestEncoder(text, self.recipe.graph.width)
+        self.graph.into_values.requires_grad_(False)  # Only items are aligned.
+
+    def examples(self) -> tuple[list[Request], list[Request]]:
+        return self._requests("train"), self._requests("valid")
+
+    def start(
+        self, examples: Sequence[Request], earlier: Mapping[str, Path], progress: Progress
+    ) -> None:
+        self.encode_ahead((request.text for request in examples), True, progress)
+
+    def forward(self, examples: Sequence[Request], step: int) -> dict[str, Total]:
+        # The candidates are the whole global batch's items. Every worker encodes all of them, so
+        # only their ids need gathering for the gradient to be exact.
+        mine = {item for request in examples for item in request.relevance}
+        candidates = sorted(set().union(*self.peers.gather(mine)))
+        nodes = torch.tensor([*candidates, self.index.none], device=self.device)
+        items = self.graph(nodes, self.step_seed(step)).mentioned[:-1]
+        requests, _ = self.request([request.text for request in examples])
+        cosines = normalize(requests, dim=-1) @ normalize(items, dim=-1).T
+        rows = [[r.relevance.get(item, torch.nan) for item in candidates] for r in examples]
+        relevance = torch.tensor(rows, device=self.device)
+        options = self.recipe.contrastive
+        losses = contrastive_loss(
+            cosines, ~relevance.isnan(), relevance.nan_to_num(), options.loss, options.temperature
+        )
+        return {"contrastive": Total(losses.sum(), len(examples))}
+
+    def _requests(self, split: Split) -> list[Request]:
+        """An item that was suggested twice for a request keeps its better score."""
+        votes: dict[str, dict[int, float | None]] = {}
+        suggestions = self.dataset.suggestions(split)
+        for found in sorted(suggestions, key=lambda s: (s.score is not None, s.score or 0)):
+            votes.setdefault(found.request, {})[self.index.items[found.item]] = found.score
+        scores = [list(items.values()) for items in votes.values()]
+        relevance = normalise_relevance(scores, self.recipe.contrastive.relevance)
+        return [
+            Request(text, dict(zip(items, values, strict=True)))
+            for (text, items), values in zip(votes.items(), relevance, strict=True)
+        ]

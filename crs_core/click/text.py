@@ -1,0 +1,124 @@
+"""The text encoder: a BERT-class model that spends almost nothing on padding."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from crs_core.errors import UserError
+from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
+from crs_core.recipes.options import EncoderOptions
+
+# A CPU is fastest while a call's activations stay in its cache. A GPU wants few, large calls.
+CALL_TOKENS = {"cpu": 768, "cuda": 32_768}
+
+
+def padded(
+    rows: Sequence[Sequence[int]], device: torch.device, side: Literal["left", "right"] = "right"
+) -> tuple[Tensor, Tensor]:
+    """The rows filled up with zeros, and the mask of what is real. Both are [rows, longest]."""
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    mask = mask if side == "right" else mask[:, ::-1].copy()
+    values = np.zeros(mask.shape, dtype=np.int64)
+    values[mask] = [value for row in rows for value in row]
+    return torch.from_numpy(values).to(device), torch.from_numpy(mask).to(device)
+
+
+class TextEncoder(nn.Module):
+    """With `capacity` above 0 it remembers vectors by text, so its weights must not change."""
+
+    def __init__(self, model: Any, tokenizer: Tokenizer, options: EncoderOptions) -> None:
+        super().__init__()
+        if options.max_tokens > (limit := model.config.max_position_embeddings):
+            raise UserError(
+                f'"{options.name}" reads at most {limit} tokens. '
+                "Lower encoder.max_tokens and generator.context_tokens to that."
+            )
+        if getattr(model, "pooler", None) is not None:
+            model.pooler = None
+        self.model = model.requires_grad_(options.tune)
+        self.tokenizer, self.options = tokenizer, options
+        # A history loses its oldest words, and a single text its last.
+        side = "left" if options.context == "history" else "right"
+        tokenizer.enable_truncation(options.max_tokens, direction=side)
+        self.width: int = model.config.hidden_size
+        self.capacity = 0
+        self.remembered: OrderedDict[str, Tensor] = OrderedDict()
+
+    @classmethod
+    def pretrained(cls, options: EncoderOptions) -> Self:
+        return cls(*load_pretrained(options.name, "encoder", options.dropout), options)
+
+    @classmethod
+    def unweighted(cls, folder: Path, options: EncoderOptions) -> Self:
+        return cls(*load_architecture(folder), options)
+
+    def save_architecture(self, folder: Path) -> None:
+        save_architecture(self.model, self.tokenizer, folder)
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(mode and self.options.tune)
+
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        """One vector a text: [texts, width]."""
+        new = [text for text in dict.fromkeys(texts) if text not in self.remembered]
+        if not self.capacity:
+            rows = {text: row for row, text in enumerate(new)}
+            return self.encode(new)[[rows[text] for text in texts]]
+        if new:
+            self.remembered.update(zip(new, map(torch.clone, self.encode(new)), strict=True))
+        vectors = torch.stack([self.remembered[text] for text in texts])
+        for text in texts:
+            self.remembered.move_to_end(text)
+        while len(self.remembered) > self.capacity:
+            self.remembered.popitem(last=False)
+        return vectors
+
+    def encode(self, texts: Sequence[str]) -> Tensor:
+        """As `forward`, with no memory. Texts of like length share a call to the model."""
+        tokens = self._tokens(texts)
+        order = sorted(range(len(texts)), key=lambda n: -len(tokens[n]))
+        device = self.model.device
+        calls = [padded(rows, device) for rows in _calls([tokens[n] for n in order], device)]
+        # One look-up, since each would make a gradient the size of the whole vocabulary.
+        embedded = self.model.get_input_embeddings()(torch.cat([ids.flatten() for ids, _ in calls]))
+        pieces, pooled = embedded.split([ids.numel() for ids, _ in calls]), []
+        for piece, (ids, mask) in zip(pieces, calls, strict=True):
+            output = self.model(inputs_embeds=piece.view(*ids.shape, -1), attention_mask=mask)
+            pooled.append(self._pool(output.last_hidden_state.float(), mask))
+        return torch.cat(pooled)[torch.tensor(order).argsort()]
+
+    def states(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Each token's state [texts, tokens, width], and the mask of real tokens."""
+        ids, mask = padded(self._tokens(texts), self.model.device)
+        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state, mask
+
+    def _tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
+
+    def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
+        if self.options.pooling == "cls":
+            return states[:, 0]
+        mean = (states * mask[..., None]).sum(1)
+        return nn.functional.normalize(mean, dim=-1) * self.width**0.5
+
+
+def _calls(rows: list[list[int]], device: torch.device) -> Iterator[list[list[int]]]:
+    """Cuts rows that are sorted longest first, where a call is full or its padding adds up."""
+    budget = CALL_TOKENS[device.type]
+    call: list[list[int]] = []
+    padding = 0
+    for row in rows:
+        if call:
+            padding += len(call[0]) - len(row)
+            if (len(call) + 1) * len(call[0]) > budget or padding > budget // 24:
+                yield call
+                call, padding = [], 0
+        call.append(row)
+    yield call
