@@ -1,0 +1,46 @@
+"""Opening a bundle. This is quick, and loads no model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from crs_core.data.dataset import read_catalog
+from crs_core.data.records import Catalog
+from crs_core.errors import UserError
+from crs_core.recipes.options import Recipe
+from crs_core.storage import FolderFormat, Location, digest
+from crs_core.understanding.linker import Linker, Usage
+
+BUNDLE = FolderFormat("bundle", 1, "crs train")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: dict[str, Any]
+
+    @classmethod
+    def open(cls, location: Location) -> Self:
+        folder, manifest = BUNDLE.open(location)
+        for name, expected in manifest["files"].items():
+            if not (folder / name).is_file() or digest(folder / name) != expected:
+                raise UserError(f"{location}: {name} is missing or damaged. Copy the bundle again.")
+        return cls(folder, manifest)
+
+    @property
+    def version(self) -> str:
+        """A digest of the bundle's files."""
+        return str(self.manifest["version"])
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return Recipe.model_validate(self.manifest["recipe"])
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return read_catalog(self.folder / "catalog.parquet")
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.catalog, Usage.load(self.folder / "usage.json"))

@@ -1,0 +1,48 @@
+"""Recommenders that only count."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from crs_core.data.records import Catalog, Conversation
+from crs_core.understanding.linker import Mention
+from crs_core.understanding.turns import merge_turns, reply_positions
+
+# From the items named so far, the most recent first, and a length, to a ranking.
+Baseline = Callable[[Sequence[str], int], list[str]]
+
+
+def baselines(chats: Iterable[Conversation], catalog: Catalog) -> dict[str, Baseline]:
+    """Counted on the training chats."""
+    recommended: Counter[str] = Counter()
+    appearances: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for chat in chats:
+        recommended.update(_recommended(chat))
+        named = list({item for message in chat.messages for item in message.items or ()})
+        for item in named:
+            appearances[item].append(named)
+    popular = sorted(catalog.rows, key=lambda item: -recommended[item])
+    place = {item: n for n, item in enumerate(popular)}
+    together = {
+        item: np.array([place[other] for named in lists for other in named if other != item], int)
+        for item, lists in appearances.items()
+    }
+
+    def co_occurrence(named: Sequence[str], length: int) -> list[str]:
+        others = np.concatenate([np.zeros(0, int), *(together[i] for i in named if i in together)])
+        places, counts = np.unique(others, return_counts=True)
+        best = [popular[n] for n in places[np.argsort(-counts, kind="stable")[:length]]]
+        return list(dict.fromkeys([*best, *popular[:length]]))[:length]
+
+    return {
+        "popularity": lambda named, length: popular[:length],
+        "repeat": lambda named, length: list(dict.fromkeys([*named, *popular[:length]]))[:length],
+        "co-occurrence": co_occurrence,
+    }
+
+
+def _recommended(chat: Conversation) -> list[str]:
+    mentions = [[Mention("item", i, None, None) for i in m.items or ()] for m in chat.messages]
+    turns = merge_turns(chat.messages, mentions)
+    return [item for n in reply_positions(turns) for item in turns[n].items]

@@ -1,0 +1,65 @@
+"""The turns that are scored, and the three protocols that pick cases from them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from crs_core.data.records import Conversation, Message
+from crs_core.inference.schema import Query, QueryMessage
+from crs_core.understanding.linker import Linker
+from crs_core.understanding.turns import Turn, TurnType, read_turns, reply_positions, turn_types
+
+Q = TypeVar("Q", bound=Query)
+
+
+@dataclass(frozen=True)
+class ScoredTurn:
+    """An assistant's turn, and all that a model may see of its conversation."""
+
+    conversation: int
+    earlier: tuple[Message, ...]
+    named: tuple[str, ...]
+    """The items of the earlier turns, the most recent first."""
+    turn: Turn
+    type: TurnType
+
+    def query(self, kind: type[Q], **fields: Any) -> Q:
+        """Unvalidated: a request's size limits don't apply to a dataset."""
+        messages = [
+            QueryMessage.model_construct(role=m.role, content=m.content, items=list(m.items or ()))
+            for m in self.earlier
+        ]
+        return kind.model_construct(messages=messages, **fields)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    before_any_mention: bool = False
+    exclude_mentioned: bool = False
+
+    def targets(self, scored: ScoredTurn) -> list[str]:
+        """Each is one case."""
+        if self.before_any_mention and scored.named:
+            return []
+        excluded = scored.named if self.exclude_mentioned else ()
+        return [item for item in scored.turn.items if item not in excluded]
+
+
+PROTOCOLS = (
+    Protocol("standard"),
+    Protocol("no_mention", before_any_mention=True),
+    Protocol("new", exclude_mentioned=True),
+)
+
+
+def scored_turns(chats: Iterable[Conversation], linker: Linker) -> Iterator[ScoredTurn]:
+    for number, chat in enumerate(chats):
+        turns, messages = read_turns(chat.messages, linker), chat.messages
+        starts = [n for n, m in enumerate(messages) if not n or m.role != messages[n - 1].role]
+        types = turn_types(turns)
+        for n in reply_positions(turns):
+            named = (item for turn in reversed(turns[:n]) for item in reversed(turn.items))
+            yield ScoredTurn(
+                number, messages[: starts[n]], tuple(dict.fromkeys(named)), turns[n], types[n]
+            )

@@ -1,0 +1,74 @@
+"""A bundle at work in this process. It is the Python API, and what the command line calls."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import ValidationError
+
+from crs_core.bundle.folder import Bundle
+from crs_core.errors import UserError
+from crs_core.inference.briefing import answer, brief
+from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
+
+if TYPE_CHECKING:
+    from crs_core.inference.ranking import Ranker
+    from crs_core.inference.replying import Replier
+
+Messages = str | Sequence[Mapping[str, Any]]
+Q = TypeVar("Q", bound=Query)
+
+RANK_BATCH = 64
+REPLY_BATCH = 32
+
+
+class Pipeline:
+    """Each model loads when it is first needed. Use it from one thread at a time."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+
+    def recommend(self, messages: Messages, **fields: Any) -> Recommendation:
+        """What `/v1/recommend` returns. A string is one message from the user."""
+        return next(self.recommend_all([make_query(Query, messages, **fields)]))
+
+    def chat(self, messages: Messages, **fields: Any) -> ChatAnswer:
+        """What `/v1/chat` returns."""
+        return next(self.chat_all([make_query(ChatQuery, messages, **fields)]))
+
+    def recommend_all(self, queries: Sequence[Query]) -> Iterator[Recommendation]:
+        """In batches and in order. All the queries are checked before the first is answered."""
+        for batch in self._batches(queries, RANK_BATCH):
+            yield from self._ranker.rank(batch)
+
+    def chat_all(self, queries: Sequence[ChatQuery]) -> Iterator[ChatAnswer]:
+        for batch in self._batches(queries, REPLY_BATCH):
+            ranked = self._ranker.rank(batch)
+            yield from map(answer, ranked, self._replier.reply(list(map(brief, batch, ranked))))
+
+    def _batches(self, queries: Sequence[Q], size: int) -> list[Sequence[Q]]:
+        for query in queries:
+            query.check(self.bundle.catalog)
+        return [queries[start : start + size] for start in range(0, len(queries), size)]
+
+    @cached_property
+    def _ranker(self) -> "Ranker":
+        from crs_core.inference.ranking import Ranker
+
+        return Ranker(self.bundle)
+
+    @cached_property
+    def _replier(self) -> "Replier":
+        from crs_core.inference.replying import Replier
+
+        return Replier(self.bundle)
+
+
+def make_query(kind: type[Q], messages: Messages, **fields: Any) -> Q:
+    if isinstance(messages, str):
+        messages = [{"role": "user", "content": messages}]
+    try:
+        return kind.model_validate({"messages": messages, **fields})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None

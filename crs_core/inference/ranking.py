@@ -1,0 +1,56 @@
+"""Queries become ranked items."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from crs_core.bundle.folder import Bundle
+from crs_core.click.recommender.stored import StoredRecommender
+from crs_core.inference.device import best_device
+from crs_core.inference.filters import Filters
+from crs_core.inference.schema import ItemMention, Query, RankedItem, Recommendation
+from crs_core.understanding.linker import Mention
+from crs_core.understanding.turns import TURN_TYPES, link_messages, merge_turns
+
+
+class Ranker:
+    def __init__(self, bundle: Bundle) -> None:
+        self._catalog, self._linker, self._version = bundle.catalog, bundle.linker, bundle.version
+        self._model = StoredRecommender(bundle, best_device())
+        self._filters = Filters(bundle.catalog)
+
+    def rank(self, queries: Sequence[Query]) -> list[Recommendation]:
+        """The queries must have passed `Query.check`."""
+        messages = [[message.record() for message in query.messages] for query in queries]
+        mentions = [link_messages(conversation, self._linker) for conversation in messages]
+        scores, types = self._model.predict(list(map(merge_turns, messages, mentions)))
+        return list(map(self._recommendation, queries, mentions, scores, types))
+
+    def _recommendation(
+        self, query: Query, linked: list[list[Mention]], scores: Tensor, types: Tensor
+    ) -> Recommendation:
+        mentions = [
+            ItemMention(
+                id=m.key, title=self._catalog[m.key].title, message=n, start=m.start, end=m.end
+            )
+            for n, found in enumerate(linked)
+            for m in found
+            if m.kind == "item"
+        ]
+        allowed = self._filters.allowed(query, (mention.id for mention in mentions))
+        rows = torch.from_numpy(allowed.nonzero()[0])
+        top = scores[rows].log_softmax(0).topk(min(query.k, len(rows)))
+        items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))
+        # With nothing left to offer, the only useful turn is to ask for another wish.
+        kind = TURN_TYPES[int(types.argmax())] if items else "question"
+        return Recommendation(
+            items=items, mentions=mentions, type=kind, bundle_version=self._version
+        )
+
+    def _item(self, row: int, score: float) -> RankedItem:
+        item = self._catalog.items[row]
+        attributes = {name: list(values) for name, values in item.attributes.items()}
+        return RankedItem(
+            id=item.id, title=item.title, year=item.year, score=score, attributes=attributes
+        )

@@ -1,0 +1,118 @@
+"""Queries and answers. Python, the command line and HTTP all use these."""
+
+import uuid
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+
+from crs_core.data.records import Catalog, Message, Role
+from crs_core.errors import UserError, nearest
+from crs_core.understanding.turns import TurnType
+
+MAX_MESSAGES = 1_000
+MAX_CHARACTERS = 20_000
+MAX_MESSAGE_ITEMS = 200
+MAX_K = 1_000
+MAX_KNOWLEDGE = 1_000
+
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+class QueryMessage(Record):
+    role: Role
+    content: Text
+    items: list[str] | None = Field(
+        None, max_length=MAX_MESSAGE_ITEMS, description="Ids that replace linking. [] means none."
+    )
+
+    def record(self) -> Message:
+        return Message(self.role, self.content, None if self.items is None else tuple(self.items))
+
+
+class Range(Record):
+    """Both ends are included."""
+
+    min: FiniteFloat | None = None
+    max: FiniteFloat | None = None
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both")
+        return self
+
+
+class Query(Record):
+    messages: list[QueryMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
+    k: int = Field(10, ge=1, le=MAX_K)
+    exclude_mentioned: bool = True
+    exclude_ids: list[str] = []
+    filters: dict[str, list[str] | Range] = Field(
+        {}, description="By attribute or year: values of which an item needs one, or a range."
+    )
+
+    def check(self, catalog: Catalog) -> None:
+        """Refuses names that the catalogue doesn't have."""
+        filterable = (*catalog.attributes, "year")
+        for name in self.filters:
+            if name not in filterable:
+                raise UserError(f'filters: no attribute "{name}". {nearest(name, filterable)}')
+        for number, message in enumerate(self.messages):
+            for item in message.items or ():
+                if item not in catalog:
+                    raise UserError(f'messages.{number}.items: "{item}" is not in the catalogue.')
+
+
+class ChatQuery(Query):
+    knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE)
+    generator: Literal["click"] | None = None
+    stream: Literal[False] = False
+
+
+class RankedItem(Record):
+    id: str
+    title: str
+    year: int | None
+    score: float = Field(description="The item's probability among the items that were allowed.")
+    attributes: dict[str, list[str]]
+
+
+class ItemMention(Record):
+    """`start` and `end` are null for an id given in `items` whose title isn't in the text."""
+
+    id: str
+    title: str
+    message: int
+    start: int | None
+    end: int | None
+    stance: Literal["liked", "disliked", "neutral"] = "neutral"
+
+
+class Knowledge(Record):
+    text: str
+    source: Literal["request", "catalog"]
+    index: int
+
+
+class Recommendation(Record):
+    items: list[RankedItem]
+    mentions: list[ItemMention]
+    constraints: list[dict[str, object]] = []
+    type: TurnType = Field(description="The kind of turn that the model would take next.")
+    request_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    bundle_version: str
+
+
+class ChatAnswer(Recommendation):
+    reply: str
+    generator: Literal["click", "plain"]
+    knowledge: list[Knowledge]
+
+    def as_message(self) -> dict[str, object]:
+        """The reply as the conversation's next message, with the id of the item that it named."""
+        named = [item.id for item in self.items[:1] if self.type == "recommendation"]
+        return {"role": "assistant", "content": self.reply, "items": named}
