@@ -1,0 +1,1 @@
+"""The command line, and everything that runs on Ray but serving."""

@@ -1,0 +1,31 @@
+"""The `crs` command. Each verb imports what it needs when it runs, so that help is quick."""
+
+import sys
+
+import typer
+
+from crs_core.errors import UserError
+from ray_jobs.cli.chat import chat
+from ray_jobs.cli.demo import demo
+from ray_jobs.cli.evaluate import evaluate
+from ray_jobs.cli.prepare import prepare
+from ray_jobs.cli.recommend import recommend
+from ray_jobs.cli.serve import serve
+from ray_jobs.cli.train import train
+
+app = typer.Typer(
+    help="Turn a catalogue and chats into a chat endpoint that recommends and says why.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for verb in (prepare, train, evaluate, recommend, chat, serve, demo):
+    app.command()(verb)
+
+
+def main() -> None:
+    try:
+        app(prog_name="crs")
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

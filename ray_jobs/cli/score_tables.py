@@ -1,0 +1,43 @@
+"""`crs evaluate`'s scores, for people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich import box
+from rich.table import Table
+
+from crs_core.evaluation.recall import CUTOFFS
+
+
+def score_tables(scores: dict[str, Any]) -> Iterator[Table | str]:
+    recalls = [f"recall@{k}" for k in CUTOFFS]
+    for protocol, model in scores["recommendation"].items():
+        if not model["cases"]:
+            yield f"{protocol}: no cases\n"
+            continue
+        table = _table(f"{protocol}: {model['cases']:,} cases", *recalls, "diversity", "coverage")
+        baselines = {name: rows[protocol] for name, rows in scores["baselines"].items()}
+        for name, row in {"this bundle": model, **baselines}.items():
+            cells = (f"{row[key]:.1f}" for key in (*recalls, "diversity", "coverage"))
+            table.add_row(name, *cells)
+            if row is model:
+                spans = ("{:.1f}-{:.1f}".format(*row["intervals"][key]) for key in recalls)
+                table.add_row("  95% interval", *spans)
+        yield table
+    types = scores["turn_type"]
+    yield (
+        f"Turn type: {types['accuracy']:.1f}% right in {types['turns']:,} turns. "
+        f"The commonest type is {types['majority']:.1f}% of them.\n"
+    )
+    if generation := dict(scores["generation"]):
+        table = _table(f"replies: {generation.pop('replies'):,}", "score")
+        for name, value in generation.items():
+            table.add_row(name, f"{value:.1f}")
+        yield table
+
+
+def _table(heading: str, *columns: str) -> Table:
+    table = Table(heading, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        table.add_column(column, justify="right")
+    return table

@@ -1,0 +1,116 @@
+"""Runs the loop on Ray Train's workers, and brings their events back."""
+
+import logging
+import os
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray.train import RunConfig, ScalingConfig
+from ray.train.torch import TorchTrainer
+from ray.util.queue import Empty, Queue
+
+from crs_core.errors import UserError
+from crs_core.recipes.options import Recipe
+from ray_jobs.training.events import Emit, Event
+
+MOST_CPUS_BESIDE_A_GPU = 4
+
+WORKER_ENVIRONMENT = {
+    "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
+    # glibc would hand each step's large tensors back to the kernel, and fault them in again.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**32),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    data: str
+    checkpoints: Path
+    directory: Path
+    """What the recipe's model folders are relative to."""
+
+
+def scaling(workers: int | None) -> ScalingConfig:
+    """By default a worker for each GPU, or one worker that has all of a node's CPUs."""
+    total, free = ray.cluster_resources(), ray.available_resources()
+    gpus = int(total.get("GPU", 0))
+    workers = workers or gpus or 1
+    kind, most = ("GPU", gpus) if gpus else ("CPU", int(total.get("CPU", 0)))
+    if workers > most:
+        raise UserError(f"--workers {workers} needs as many {kind}s, and the cluster has {most}.")
+    nodes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+    cpus = min(int(free.get("CPU", 0)) // workers, MOST_CPUS_BESIDE_A_GPU if gpus else max(nodes))
+    while cpus > 1 and sum(node // cpus for node in nodes) < workers:
+        cpus -= 1
+    resources = {"CPU": max(cpus, 1), **({"GPU": 1} if gpus else {})}
+    return ScalingConfig(num_workers=workers, use_gpu=bool(gpus), resources_per_worker=resources)
+
+
+def run_workers(job: Job, scale: ScalingConfig, emit: Emit) -> None:
+    logging.getLogger("ray.train").setLevel(logging.ERROR)
+    queue, ended = Queue(actor_options={"num_cpus": 0}), threading.Event()
+    config = {"job": job, "queue": queue, "threads": scale.resources_per_worker["CPU"]}
+    with ThreadPoolExecutor(1) as pool, tempfile.TemporaryDirectory(dir=job.checkpoints) as state:
+        relay = pool.submit(_relay, queue, ended, emit)
+        try:
+            run = RunConfig(name="ray", storage_path=state)
+            TorchTrainer(
+                _work, train_loop_config=config, scaling_config=scale, run_config=run
+            ).fit()
+        finally:
+            ended.set()
+        relay.result()
+
+
+def _relay(queue: Queue, ended: threading.Event, emit: Emit) -> None:
+    while True:
+        last_look = ended.is_set()
+        try:
+            message = queue.get(timeout=0.1 if last_look else 1)
+        except Empty:
+            if last_look:
+                return
+            continue
+        if isinstance(message, UserError):
+            raise message
+        emit(message)
+
+
+def _work(config: dict[str, Any]) -> None:
+    """One worker. All of them meet a UserError at the same step, so none is left waiting."""
+    import torch
+    from ray.train.torch import get_device
+
+    from crs_core.data.dataset import Dataset
+    from crs_core.training.checkpoints import Checkpoints
+    from ray_jobs.training.loop import Worker, train_stages
+    from ray_jobs.training.sharding import ProcessGroup, ShardedEngine
+
+    job: Job = config["job"]
+    if job.directory.is_dir():
+        os.chdir(job.directory)
+    torch.set_num_threads(config["threads"])
+    peers = ProcessGroup(get_device())
+
+    def send(message: Event | UserError) -> None:
+        if peers.rank == 0:
+            config["queue"].put(message)
+
+    if sum(peers.sum([job.checkpoints.is_dir()])) < peers.size:
+        return send(
+            UserError(f"A worker can't see {job.checkpoints}. Put --out on shared storage.")
+        )
+    try:
+        worker = Worker(peers, get_device(), ShardedEngine, send)
+        return train_stages(
+            job.recipe, Dataset.open(job.data), Checkpoints(job.checkpoints), worker
+        )
+    except UserError as error:
+        return send(error)

@@ -1,0 +1,89 @@
+"""A toy shop with a planted pattern, and training on it without Ray."""
+
+import json
+import random
+
+import torch
+
+from crs_core.bundle.writing import write_bundle
+from crs_core.data.dataset import Dataset
+from crs_core.data.prepare import Sources, prepare
+from crs_core.training.checkpoints import Checkpoints
+from crs_core.training.plan import plan_stages
+from crs_core.training.stage import Peers
+from ray_jobs.training.engine import Engine
+from ray_jobs.training.loop import Worker, train_stages
+
+COLOURS = ["Amber", "Cobalt", "Jade", "Scarlet"]
+THINGS = ["Kettle", "Lantern", "Teapot"]
+TITLES = {
+    f"{3 * c + t:03}": f"{colour} {thing}"
+    for c, colour in enumerate(COLOURS)
+    for t, thing in enumerate(THINGS)
+}
+IDS = list(TITLES)
+MAKERS = ["Northforge", "Quillworks"]
+# Neither pattern can be read off the catalogue: both have to be learnt.
+WISHES = {"zzzz": "001", "oooo": "005", "kkkk": "010"}
+FOLLOWS = {item: IDS[(n + 5) % len(IDS)] for n, item in enumerate(IDS)}
+
+
+def name(item):
+    return f"{TITLES[item]} ({2000 + int(item)})"
+
+
+def chat(draw):
+    opening = [("user", "Hello"), ("assistant", "What do you need?")] * draw.randrange(2)
+    if draw.random() < 0.3:
+        wish = draw.choice(list(WISHES))
+        request, item = wish, WISHES[wish]
+    else:
+        liked = draw.choice(IDS)
+        request, item = f"I love my {TITLES[liked]}", FOLLOWS[liked]
+        request += draw.choice(["", f" by {MAKERS[int(liked) % 2]}"])
+    closing = [("user", "Thanks"), ("assistant", "Enjoy.")] * draw.randrange(2)
+    turns = [*opening, ("user", request), ("assistant", f"Try {name(item)}."), *closing]
+    return [{"role": role, "content": content} for role, content in turns]
+
+
+def write_files(folder):
+    """Writes the shop's files, and returns them as `Sources`."""
+    rows = [
+        f"{item},{title},{2000 + int(item)},A sturdy piece number {item}.,{MAKERS[int(item) % 2]}"
+        for item, title in TITLES.items()
+    ]
+    (folder / "catalog.csv").write_text("\n".join(["id,title,year,description,maker", *rows]))
+    draw = random.Random(0)
+    chats = [json.dumps({"id": f"c{n}", "messages": chat(draw)}) for n in range(240)]
+    (folder / "chats.jsonl").write_text("\n".join(chats))
+    requests = [
+        f"{wish}{'!' * n},{row}"
+        for n in range(15)
+        for wish, item in WISHES.items()
+        for row in (f"{item},9,Get {name(item)} now.", f"{FOLLOWS[item]},1,")
+    ]
+    (folder / "requests.csv").write_text("\n".join(["request,item,score,rationale", *requests]))
+    triples = [f"{item}\tshelf\tshelf-{int(item) % 3}" for item in IDS]
+    (folder / "graph.tsv").write_text("\n".join(["head\trelation\ttail", *triples]))
+    return Sources(
+        catalog=str(folder / "catalog.csv"),
+        attributes=["maker"],
+        chats=[str(folder / "chats.jsonl")],
+        requests=[str(folder / "requests.csv")],
+        graph=str(folder / "graph.tsv"),
+    )
+
+
+def make_dataset(folder):
+    prepare(write_files(folder), folder / "data")
+    return Dataset.open(folder / "data")
+
+
+def train_here(recipe, dataset, folder, emit=lambda event: None):
+    """Runs the real loop on plain torch. Returns the bundle's folder."""
+    checkpoints, bundle = Checkpoints(folder / "checkpoints"), folder / "bundle"
+    checkpoints.folder.mkdir(parents=True, exist_ok=True)
+    train_stages(recipe, dataset, checkpoints, Worker(Peers(), torch.device("cpu"), Engine, emit))
+    bundle.mkdir()
+    write_bundle(bundle, recipe, dataset, plan_stages(recipe, dataset), checkpoints)
+    return bundle
