@@ -18,7 +18,8 @@ def others_in_session() -> list[psutil.Process]:
         with suppress(OSError, psutil.Error):
             if pid != os.getpid() and os.getsid(pid) == os.getpid():
                 process = psutil.Process(pid)
-                if process.status() != psutil.STATUS_ZOMBIE:
+                # A zombie holds its ports until its other threads have gone too.
+                if process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                     found.append(process)
     return found
 
