@@ -1,0 +1,76 @@
+"""The HTTP routes, over handles to the recommender and the generator."""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import Literal, TypeVar
+
+from fastapi import APIRouter, FastAPI, HTTPException
+from pydantic import BaseModel
+from ray.serve.handle import DeploymentHandle
+
+from crs_core.data.records import Catalog
+from crs_core.inference.briefing import Reply, answer, brief
+from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
+from serve_app.admission import GuardedRoute
+from serve_app.batches import Failure
+from serve_app.errors import ErrorBody, answer_errors_in_json
+
+HEALTH_TIMEOUT_SECONDS = 5
+
+Result = TypeVar("Result")
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    bundle_version: str
+
+
+def api(
+    catalog: Catalog,
+    version: str,
+    recommender: DeploymentHandle,
+    generator: DeploymentHandle,
+    key_digest: bytes | None,
+) -> FastAPI:
+    app = FastAPI(title="crs", version=version, redoc_url=None)
+    app.state.key_digest = key_digest
+    answer_errors_in_json(app)
+    v1 = APIRouter(
+        prefix="/v1",
+        route_class=GuardedRoute,
+        responses={status: {"model": ErrorBody} for status in (401, 413, 422, 503)},
+    )
+
+    @v1.post("/recommend")
+    async def recommend(query: Query) -> Recommendation:
+        """Ranks the catalogue for a conversation."""
+        query.check(catalog)
+        return await _result(recommender.rank.remote(query))
+
+    @v1.post("/chat")
+    async def chat(query: ChatQuery) -> ChatAnswer:
+        """Ranks the catalogue, and writes the assistant's next message."""
+        recommendation = await recommend(query)
+        reply: Reply = await _result(generator.reply.remote(brief(query, recommendation)))
+        return answer(recommendation, reply)
+
+    @app.get("/healthz", responses={503: {"model": ErrorBody}})
+    async def healthz() -> Health:
+        """Succeeds only while both models are loaded and answering."""
+        try:
+            async with asyncio.timeout(HEALTH_TIMEOUT_SECONDS):
+                await recommender.ready.remote()
+                await generator.ready.remote()
+        except TimeoutError:
+            raise HTTPException(503, "The models are not ready.", {"Retry-After": "5"}) from None
+        return Health(bundle_version=version)
+
+    app.include_router(v1)
+    return app
+
+
+async def _result(call: Awaitable[Result | Failure]) -> Result:
+    outcome = await call
+    if isinstance(outcome, Failure):
+        raise HTTPException(outcome.status, outcome.message)
+    return outcome
