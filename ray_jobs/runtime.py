@@ -44,9 +44,9 @@ def cluster(env: Mapping[str, str] = {}, cpus: int | None = None) -> Iterator[No
     """
     isolate()
     with ExitStack() as stack:
-        handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
-        for number, handler in handlers.items():
-            stack.callback(signal.signal, number, handler)
+        # SIGINT too, as Ray Train leaves its own handler in place.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            stack.callback(signal.signal, number, signal.getsignal(number))
         _unwind_on_signals()
 
         variables = {**NO_TELEMETRY, **env}
@@ -65,6 +65,8 @@ def _connection(address: str | None, variables: dict[str, str]) -> Iterator[None
     if ray.is_initialized():
         yield
         return
+    # Despite log_to_driver, Ray reports a worker's death on standard output, among the results.
+    ray._private.worker._worker_logs_enabled = False
     try:
         ray.init(
             address,

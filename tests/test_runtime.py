@@ -22,6 +22,8 @@ def surroundings():
 with cluster({"COLOUR": "red"}, cpus=5):
     import ray
     first = ray.get(ray.remote(surroundings).remote())
+    ray.wait([ray.remote(max_retries=0)(lambda: os._exit(1)).remote()])
+    time.sleep(1)  # for Ray's report of the crash to arrive
     cpus = ray.cluster_resources()["CPU"]
 with cluster({"COLOUR": "blue"}):
     second = ray.get(ray.remote(surroundings).remote())
