@@ -9,7 +9,7 @@ from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import Sources, prepare
 from crs_core.training.checkpoints import Checkpoints
-from crs_core.training.plan import plan_stages
+from crs_core.training.plan import STAGES, plan_stages
 from crs_core.training.stage import Peers
 from ray_jobs.training.engine import Engine
 from ray_jobs.training.loop import Worker, train_stages
@@ -27,6 +27,18 @@ MAKERS = ["Northforge", "Quillworks"]
 WISHES = {"zzzz": "001", "oooo": "005", "kkkk": "010"}
 FOLLOWS = {item: IDS[(n + 5) % len(IDS)] for n, item in enumerate(IDS)}
 
+# What sets the paper's models apart, for use on top of `smoke`.
+PAPER_SHAPE = (
+    "encoder.context=history",
+    "encoder.pooling=cls",
+    "graph.item_text=false",
+    "recommender.cues=false",
+    "contrastive.loss=paper",
+    "generator.facts=false",
+    "generator.vocabulary=0",
+    "generator.tune_embeddings=true",
+)
+
 
 def name(item):
     return f"{TITLES[item]} ({2000 + int(item)})"
@@ -42,6 +54,7 @@ def chat(draw):
         request, item = f"I love my {TITLES[liked]}", FOLLOWS[liked]
         request += draw.choice(["", f" by {MAKERS[int(liked) % 2]}"])
     closing = [("user", "Thanks"), ("assistant", "Enjoy.")] * draw.randrange(2)
+    closing.append(("user", f"Order {draw.randrange(10**6)}"))  # Copies would share a split.
     turns = [*opening, ("user", request), ("assistant", f"Try {name(item)}."), *closing]
     return [{"role": role, "content": content} for role, content in turns]
 
@@ -87,3 +100,7 @@ def train_here(recipe, dataset, folder, emit=lambda event: None):
     bundle.mkdir()
     write_bundle(bundle, recipe, dataset, plan_stages(recipe, dataset), checkpoints)
     return bundle
+
+
+def every_stage(*settings):
+    return [f"{stage.name}.{setting}" for stage in STAGES for setting in settings]

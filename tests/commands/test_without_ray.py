@@ -1,0 +1,112 @@
+"""The verbs that start no Ray, and the mistakes that stop `train` before it starts any."""
+
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+import crs_core
+from crs_core.pretrained import load_pretrained
+from crs_core.recipes import load_recipe
+from ray_jobs.cli import main
+from tests.toy import train_here
+
+
+@pytest.fixture
+def crs(monkeypatch, capsys, tmp_path):
+    """Runs the command in an empty folder. Gives its output, or else its error message."""
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["crs", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    return run
+
+
+def test_recommend_prints_what_python_returns(crs, bundle):
+    expected = crs_core.load(bundle).recommend("I love my Jade Teapot", k=2)
+    printed = json.loads(crs("recommend", bundle, "I love my Jade Teapot", "--k", 2, "--json"))
+    assert printed == expected.model_dump() | {"request_id": printed["request_id"]}
+    assert (
+        expected.items[0].title in crs("recommend", bundle, "I love my Jade Teapot").split("\n")[0]
+    )
+
+
+def test_recommend_answers_each_conversation_of_a_file(crs, bundle, tmp_path):
+    rows = (
+        "conversation_id,role,content\nb,user,my Jade Teapot\na,user,hi\nb,assistant,Amber Kettle?"
+    )
+    (tmp_path / "chats.csv").write_text(rows)
+    lines = crs("recommend", bundle, "--input", "chats.csv", "--json").splitlines()
+    named = [[mention["id"] for mention in json.loads(line)["mentions"]] for line in lines]
+    assert named == [["008", "000"], []]
+    assert "either" in crs("recommend", bundle)
+
+
+def test_chat_remembers_until_told_to_start_over(crs, recommender_bundle):
+    wish = "I love my Jade Teapot\n"
+    first, second, third = crs(
+        "chat", recommender_bundle, typed=f"{wish}{wish}/new\n{wish}"
+    ).splitlines()
+    assert first.startswith("You might like")
+    assert first == third != second
+
+
+def test_evaluate_prints_json_or_tables(crs, bundle, dataset):
+    command = ("evaluate", bundle, "--data", dataset.folder, "--replies", 2)
+    scores = json.loads(crs(*command, "--json"))
+    assert set(scores["recommendation"]) == {"standard", "no_mention", "new"}
+    assert {"f1", "bleu", "dist-2"} < set(scores["generation"])
+    assert scores["baselines"]["popularity"]["new"]["recall@50"] == 100
+    assert f"new: {scores['recommendation']['new']['cases']} cases" in crs(*command)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--set", "encoder.nmae=x"], 'Did you mean "encoder.name"'),
+        (
+            ["--set", "generator.name=./no/such/model"],
+            'Can\'t load generator.name "./no/such/model"',
+        ),
+        (["--set", "encoder.max_tokens=9999"], "reads at most 512 tokens"),
+        (["--data", "nowhere"], "nowhere does not exist"),
+        (["--out", "/"], "is not a crs bundle"),
+    ],
+)
+def test_a_mistake_stops_training_and_leaves_nothing(crs, dataset, tmp_path, arguments, message):
+    error = crs("train", "smoke", "--data", dataset.folder, "--out", "out", *arguments)
+    assert message in error
+    assert "\n" not in error
+    assert not list(tmp_path.iterdir())
+
+
+def test_models_load_from_folders_that_the_bundle_then_does_without(dataset, tmp_path):
+    from transformers import PreTrainedTokenizerFast
+
+    settings = []
+    for kind in ("encoder", "generator"):
+        model, tokenizer = load_pretrained("tiny", kind, None)
+        model.save_pretrained(tmp_path / "models" / kind)
+        PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(
+            tmp_path / "models" / kind
+        )
+        settings.append(f"{kind}.name={tmp_path}/models/{kind}")
+    bundle = train_here(load_recipe("smoke", [*settings, "pretraining=false"]), dataset, tmp_path)
+    (tmp_path / "models").rename(tmp_path / "gone")
+    assert crs_core.load(bundle).chat("hello").reply
+
+
+def test_inference_imports_none_of_the_training_libraries(bundle):
+    program = (
+        "import sys, crs_core, ray_jobs.cli; assert 'torch' not in sys.modules;"
+        f"crs_core.load({str(bundle)!r}).chat('hi');"
+        "print(sorted({'ray', 'deepspeed', 'mlflow', 'torch_geometric'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

@@ -1,0 +1,132 @@
+import json
+import shutil
+
+import pytest
+import torch
+
+import crs_core
+from crs_core import UserError
+from crs_core.click.generator.prompts import Reply
+from crs_core.data.records import Message
+from crs_core.inference.briefing import Brief
+from crs_core.inference.pipeline import make_query
+from crs_core.inference.replying import Replier
+from crs_core.inference.schema import ChatQuery
+from tests.toy import IDS, name
+
+LIKES = "I love my Amber Kettle"
+
+
+@pytest.fixture(scope="module")
+def pipeline(bundle):
+    return crs_core.load(bundle)
+
+
+def ids(result):
+    return sorted(item.id for item in result.items)
+
+
+def test_a_named_item_is_listed_and_left_out(pipeline):
+    result = pipeline.recommend(LIKES, k=50)
+    assert [(m.id, m.message, LIKES[m.start : m.end]) for m in result.mentions] == [
+        ("000", 0, "Amber Kettle")
+    ]
+    assert ids(result) == IDS[1:]
+    scores = [item.score for item in result.items]
+    assert scores == sorted(scores, reverse=True)
+    assert sum(scores) == pytest.approx(1)
+    assert ids(pipeline.recommend(LIKES, k=50, exclude_mentioned=False)) == IDS
+
+
+def test_items_replace_linking(pipeline):
+    for items in ([], ["007"]):
+        result = pipeline.recommend([{"role": "user", "content": LIKES, "items": items}])
+        assert [mention.id for mention in result.mentions] == items
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"filters": {"maker": ["QUILLWORKS"], "year": {"min": 2007}}}, ["007", "009", "011"]),
+        ({"filters": {"year": {"max": 2002}}, "exclude_ids": ["001", "gone"]}, ["000", "002"]),
+        ({"filters": {"year": [2003, 2004]}}, ["003", "004"]),
+        ({"filters": {"maker": ["nobody"]}}, []),
+    ],
+)
+def test_filters_are_strict(pipeline, fields, expected):
+    assert ids(pipeline.recommend("anything", **fields)) == expected
+
+
+def test_with_nothing_left_the_reply_says_so(pipeline):
+    answer = pipeline.chat(LIKES, exclude_ids=IDS)
+    assert (answer.type, answer.generator) == ("question", "plain")
+    assert answer.reply.startswith("Nothing in the catalogue is left")
+
+
+@pytest.mark.parametrize(
+    ("messages", "fields", "message"),
+    [
+        ([], {}, "messages"),
+        ("x" * 20_001, {}, "at most 20000"),
+        ("hi", {"k": 0}, "k: "),
+        ("hi", {"filters": {"makr": ["x"]}}, 'Did you mean "maker"'),
+        ([{"role": "user", "content": "", "items": ["7"]}], {}, '"7" is not in the catalogue'),
+    ],
+)
+def test_a_bad_query_is_named(pipeline, messages, fields, message):
+    with pytest.raises(UserError, match=message):
+        pipeline.recommend(messages, **fields)
+
+
+def test_split_and_merged_messages_rank_alike(pipeline):
+    split = [{"role": "user", "content": text} for text in ("Hello.", LIKES)]
+    assert pipeline.recommend(split).items == pipeline.recommend(f"Hello. {LIKES}").items
+
+
+def test_an_answer_does_not_depend_on_its_batch(pipeline):
+    long = [{"role": role, "content": LIKES} for role in ["assistant", "user"] * 100]
+    queries = [make_query(ChatQuery, m) for m in ("", LIKES, "😀 שלום", "zzzz " * 3000, long)]
+    for query, answer in zip(queries, pipeline.chat_all(queries), strict=True):
+        (alone,) = pipeline.chat_all([query])
+        assert [item.id for item in answer.items] == [item.id for item in alone.items]
+        assert answer.reply == alone.reply != ""
+
+
+def offer(bundle, text="By Quillworks, please"):
+    return Brief((Message("user", text, ()),), "recommendation", "003", bundle.version)
+
+
+@pytest.mark.parametrize("draft", [Reply("Never names it"), Reply("")])
+def test_a_draft_without_the_item_gives_way_to_a_plain_reply(pipeline, monkeypatch, draft):
+    monkeypatch.setattr("crs_core.inference.replying.decode", lambda *_: [draft])
+    (reply,) = Replier(pipeline.bundle).reply([offer(pipeline.bundle)])
+    assert (reply.generator, name("003") in reply.text) == ("plain", True)
+
+
+def test_a_bundle_without_a_generator_gives_its_reasons_plainly(recommender_bundle):
+    bundle = crs_core.load(recommender_bundle).bundle
+    (reply,) = Replier(bundle).reply([offer(bundle)])
+    facts = "Its maker is Quillworks. A sturdy piece number 003."
+    assert reply.text == f"You might like Cobalt Kettle (2003). {facts}"
+    assert [piece.index for piece in reply.knowledge] == [0, 1]
+
+
+def test_a_moved_bundle_answers_alike_and_holds_no_pickle(pipeline, bundle, tmp_path):
+    shutil.copytree(bundle, tmp_path / "copy")
+    torch.manual_seed(123)
+    copied = crs_core.load(f"file://{tmp_path}/copy").chat(LIKES)
+    assert (copied.reply, copied.items) == (pipeline.chat(LIKES).reply, pipeline.chat(LIKES).items)
+    kinds = {file.suffix for file in bundle.rglob("*") if file.is_file()}
+    assert kinds == {".json", ".parquet", ".safetensors"}
+
+
+def test_a_damaged_newer_or_wrong_folder_is_refused(bundle, dataset, tmp_path):
+    copy = shutil.copytree(bundle, tmp_path / "copy")
+    (copy / "recommender" / "nodes.safetensors").write_bytes(b"cut short")
+    with pytest.raises(UserError, match=r"nodes\.safetensors is missing or damaged"):
+        crs_core.load(copy)
+    (copy / "manifest.json").write_text(json.dumps({"crs": "bundle", "format_version": 99}))
+    with pytest.raises(UserError, match="Upgrade crs"):
+        crs_core.load(copy)
+    with pytest.raises(UserError, match="is a dataset, not a bundle"):
+        crs_core.load(dataset.folder)

@@ -1,0 +1,50 @@
+import pytest
+from pyarrow import fs
+
+from crs_core.errors import UserError
+from crs_core.storage import FolderFormat
+
+NOTES = FolderFormat("notebook", 1, "crs note")
+
+
+def write(location, text, overwrite=False, fail=False):
+    with NOTES.publish(location, overwrite) as folder:
+        (folder / "pages").mkdir()
+        (folder / "pages" / text).write_text(text)
+        if fail:
+            raise KeyboardInterrupt
+        NOTES.write_manifest(folder, {})
+
+
+def read(location):
+    return [page.read_text() for page in (NOTES.open(location)[0] / "pages").iterdir()]
+
+
+@pytest.fixture(params=["folder", "uri"])
+def location(request, tmp_path, monkeypatch):
+    if request.param == "folder":
+        return tmp_path / "out"
+    # A pyarrow file system that isn't the local one, as an object store's is not.
+    store = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
+    monkeypatch.setattr("crs_core.storage._resolve", lambda _: (store, "out"))
+    return "store://out"
+
+
+def test_the_old_folder_stays_until_the_new_one_is_whole(location, tmp_path):
+    write(location, "old")
+    with pytest.raises(UserError, match="--overwrite"):
+        write(location, "new")
+    with pytest.raises(KeyboardInterrupt):
+        write(location, "new", overwrite=True, fail=True)
+    assert read(location) == ["old"]
+    write(location, "new", overwrite=True)
+    assert read(location) == ["new"]
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_folder_of_the_users_is_never_replaced(location, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "manifest.json").write_text("[]")
+    with pytest.raises(UserError, match="is not a crs notebook"):
+        write(location, "new", overwrite=True)
+    assert (tmp_path / "out" / "manifest.json").read_text() == "[]"
