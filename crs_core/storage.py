@@ -66,7 +66,9 @@ class FolderFormat:
         ):
             return
         if _manifest(system, path).get("crs") != self.kind:
-            raise UserError(f"{location} exists and is not a crs {self.kind}. Choose another --out.")
+            raise UserError(
+                f"{location} exists and is not a crs {self.kind}. Choose another --out."
+            )
         if not overwrite:
             raise UserError(f"{location} exists. Choose another --out, or pass --overwrite.")
 

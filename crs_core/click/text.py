@@ -10,6 +10,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from crs_core.click.dropout import cheapen_dropout
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
 from crs_core.recipes.options import EncoderOptions
@@ -42,6 +43,7 @@ class TextEncoder(nn.Module):
             )
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
+        cheapen_dropout(model)
         self.model = model.requires_grad_(options.tune)
         self.tokenizer, self.options = tokenizer, options
         # A history loses its oldest words, and a single text its last.

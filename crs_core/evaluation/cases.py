@@ -21,15 +21,15 @@ class ScoredTurn:
     named: tuple[str, ...]
     """The items of the earlier turns, the most recent first."""
     turn: Turn
-    type: TurnType
+    kind: TurnType
 
-    def query(self, kind: type[Q], **fields: Any) -> Q:
+    def query(self, schema: type[Q], **fields: Any) -> Q:
         """Unvalidated: a request's size limits don't apply to a dataset."""
         messages = [
             QueryMessage.model_construct(role=m.role, content=m.content, items=list(m.items or ()))
             for m in self.earlier
         ]
-        return kind.model_construct(messages=messages, **fields)
+        return schema.model_construct(messages=messages, **fields)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ def protocol_scores(
     protocol: Protocol, turns: Sequence[ScoredTurn], rankings: Sequence[Sequence[str]], items: int
 ) -> dict[str, Any]:
     """Each ranking holds the named items too, and as many others as the largest cutoff."""
-    conversations, ranks, tops, shown = [], [], set(), set()
+    conversations, ranks, tops = [], [], set()
+    shown: set[str] = set()
     for scored, ranking in zip(turns, rankings, strict=True):
         if protocol.exclude_mentioned:
             ranking = [item for item in ranking if item not in scored.named]

@@ -49,8 +49,8 @@ def evaluate_bundle(
     def by_protocol(ranked: Sequence[Sequence[str]]) -> dict[str, Any]:
         return {p.name: protocol_scores(p, turns, ranked, len(catalog)) for p in PROTOCOLS}
 
-    right = sum(kind == turn.type for kind, turn in zip(types, turns, strict=True))
-    commonest = max(Counter(turn.type for turn in turns).values())
+    right = sum(kind == turn.kind for kind, turn in zip(types, turns, strict=True))
+    commonest = max(Counter(turn.kind for turn in turns).values())
     sample = random.Random(0).sample(turns, min(replies, len(turns)))
     generates = sample and pipeline.bundle.recipe.generator.enabled
     return {

@@ -1,4 +1,8 @@
 # `default`, cut to what the shipped sample needs.
+recommender:
+  lr: 7.0e-4
+  min_steps: 48
+  validations: 1
 generator:
   context_tokens: 24
 explainer:

@@ -109,7 +109,7 @@ class ExplainerOptions(GeneratorSchedule):
     explained: Share = 0.3
     practice: Share = 0.15
     epochs: Positive = 2
-    max_steps: PositiveInt | None = 320
+    max_steps: PositiveInt | None = 360
     validations: PositiveInt = 3
     validation_size: PositiveInt = 128
 

@@ -100,6 +100,8 @@ class _Fit:
             started, batch = time.perf_counter(), [train[n] for n in plan[step]]
             self.engine.scale_lr(lr_factor(schedule, step, plan.steps))
             metrics = self._step(batch, step)
+            if step == 1:  # The first step also pays for allocating memory.
+                work, seconds = 0, 0.0
             work += sum(map(stage.work, batch))
             seconds += time.perf_counter() - started
             metrics[f"{stage.unit}_per_s"] = work / seconds

@@ -64,6 +64,10 @@ def run_workers(job: Job, scale: ScalingConfig, emit: Emit) -> None:
             TorchTrainer(
                 _work, train_loop_config=config, scaling_config=scale, run_config=run
             ).fit()
+        except SystemExit as stop:
+            if stop.code:
+                raise
+            raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into a clean exit.
         finally:
             ended.set()
         relay.result()

@@ -18,6 +18,9 @@ from crs_core.understanding.turns import (
 # Stand-ins from Unicode's non-characters, which keep titles whole while sentences are split.
 THIS, OTHER = "\ufdd0", "\ufdd1"
 
+# Many answers on a forum are a bare title, which explains nothing.
+FEWEST_REASON_WORDS = 3
+
 
 class ExchangeMaker:
     """The generator is told of one item, so a sentence about another would teach it to invent."""
@@ -36,15 +39,15 @@ class ExchangeMaker:
 
     def from_rationales(self, suggestions: Iterable[Suggestion]) -> Iterator[Exchange]:
         for found in suggestions:
-            if text := " ".join(found.rationale.split()):
-                item = self._catalog[found.item]
-                linked = [m.key for m in self._linker.link(text) if m.kind == "item"]
-                named = tuple(dict.fromkeys([item.id, *linked]))
-                if all(
-                    m.start is None for m in self._linker.link(text, [item.id]) if m.key == item.id
-                ):
-                    text = f"{item.name}: {text}"
-                yield from self._exchange(found.request, "recommendation", item, text, named)
+            item, text = self._catalog[found.item], " ".join(found.rationale.split())
+            if not text:
+                continue
+            named = (item.id, *(m.key for m in self._linker.link(text) if m.kind == "item"))
+            if THIS not in self._marked(text, item, named):
+                text = f"{item.name}: {text}"
+            for exchange in self._exchange(found.request, "recommendation", item, text, named):
+                if exchange.reply.words >= FEWEST_REASON_WORDS:
+                    yield exchange
 
     def _exchange(
         self, context: str, kind: TurnType, item: Item | None, text: str, named: tuple[str, ...]

@@ -1,5 +1,6 @@
 """What the generator reads and writes, as text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,6 +30,11 @@ class Reply:
 
     before: str
     after: str | None = None
+
+    @property
+    def words(self) -> int:
+        """How many it has beside the item's name."""
+        return len(re.findall(r"\w+", f"{self.before} {self.after or ''}"))
 
     def text(self, item: Item | None) -> str:
         if item is None or self.after is None:

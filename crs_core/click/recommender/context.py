@@ -1,7 +1,9 @@
 """The context-level preference, from turns that are encoded alone or from whole histories."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,7 @@ from torch import Tensor, nn
 from crs_core.click.recommender.dialogues import Dialogue, DialogueBatch
 from crs_core.click.text import TextEncoder
 from crs_core.recipes.options import Recipe
+from crs_core.understanding.turns import Turn
 
 
 class RequestEncoder(nn.Module):
@@ -19,8 +22,15 @@ class RequestEncoder(nn.Module):
         self.text = text
         self.project = nn.Linear(text.width, width)
 
-    def forward(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
-        vectors = self.text(texts)
+    def forward(self, texts: Sequence[str], idle: Sequence[bool] = ()) -> tuple[Tensor, Tensor]:
+        """Texts marked `idle` teach the text encoder nothing, which makes them a third the cost."""
+        if self.text.training and any(idle):
+            learning = self.text(list(compress(texts, (not mark for mark in idle))))
+            with torch.no_grad():
+                rest = self.text(list(compress(texts, idle)))
+            vectors = torch.cat([learning, rest])[torch.tensor(idle).argsort(stable=True).argsort()]
+        else:
+            vectors = self.text(texts)
         return self.project(vectors), vectors
 
 
@@ -48,7 +58,10 @@ class HistoryContext(nn.Module):
         self.summary_width = text_width
 
     def texts(self, dialogue: Dialogue) -> list[str]:
-        return [" ".join(turn.text for turn in dialogue.turns[:p]) for p in dialogue.positions]
+        return [" ".join(map(_wording, dialogue.turns[:p])) for p in dialogue.positions]
+
+    def idle(self, dialogue: Dialogue) -> list[bool]:
+        return [False] * len(dialogue.positions)
 
     def forward(self, projected: Tensor, text: Tensor, batch: DialogueBatch, _: Tensor) -> Context:
         return Context(projected, text)
@@ -69,7 +82,12 @@ class TurnContext(nn.Module):
         self.dropout = nn.Dropout(recipe.recommender.dropout)
 
     def texts(self, dialogue: Dialogue) -> list[str]:
-        return [turn.text for turn in dialogue.history]
+        return [_wording(turn) for turn in dialogue.history]
+
+    def idle(self, dialogue: Dialogue) -> list[bool]:
+        """The closing turns, which no recommendation reads: a quarter of the words in ReDial."""
+        offers = [n for n, t in enumerate(dialogue.turns) if t.items and t.role == "assistant"]
+        return [n >= max([1, *offers]) for n in range(len(dialogue.history))]
 
     def forward(
         self, projected: Tensor, text: Tensor, batch: DialogueBatch, mentions: Tensor
@@ -92,3 +110,8 @@ class TurnContext(nn.Module):
             turn_states=self.state(states) + projected,
             turn_text=text,
         )
+
+
+def _wording(turn: Turn) -> str:
+    """Without titles' years: the linker has used them, and they are a twelfth of the tokens."""
+    return re.sub(r" ?\(\d{4}\)", "", turn.text) if turn.items else turn.text

@@ -21,7 +21,7 @@ class Cues(nn.Module):
         self.direct_prior = nn.Embedding(2 * 2 * DISTANCES, 1)
         self.turn_weight = nn.Linear(width, 1)
         self.turn_prior = nn.Embedding(2 * DISTANCES, 1)
-        self.mixture = nn.Linear(width, 2)
+        self.mixture = nn.Linear(width, 3)
         self.register_buffer("popularity", torch.zeros(items))
         nn.init.normal_(self.occasion.weight, std=0.1)
         nn.init.zeros_(self.mixture.weight)
@@ -49,8 +49,9 @@ class Cues(nn.Module):
     ) -> Tensor:
         """What is added to the items' scores: [rows, items]."""
         preference = context.preference[rows]
-        popular, similar = (1 + self.mixture(preference)).split(1, dim=-1)
-        wording = self._wording(context, batch, rows) * (10 * similar / item_text.shape[1])
+        popular, worded, alike = (1 + self.mixture(preference)).split(1, dim=-1)
+        said, named = self._recent_text(context, batch, rows, item_text)
+        wording = (10 * worded * said + 5 * alike * named) / item_text.shape[1]
         direct = self._direct(preference, batch, rows, keys, visible)
         return direct + wording @ item_text.T + 0.7 * popular * self.popularity
 
@@ -67,14 +68,20 @@ class Cues(nn.Module):
             each.new_zeros(len(self.popularity), len(rows)).index_add(0, item, by_node.T[place]).T
         )
 
-    def _wording(self, context: ContextWithTurns, batch: DialogueBatch, rows: Tensor) -> Tensor:
-        """A weighted mean of the earlier turns' text, to compare with the items' text."""
+    def _recent_text(
+        self, context: ContextWithTurns, batch: DialogueBatch, rows: Tensor, item_text: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Weighted means of the earlier turns' text, and of that of the items they name."""
         dialogue, position = batch.dialogue[rows], batch.position[rows, None]
         turn = torch.arange(batch.is_turn.shape[1], device=rows.device)
         prior = self.turn_prior(batch.is_user[dialogue] * DISTANCES + _distance(position, turn))
         logits = (self.turn_weight(context.turn_states)[dialogue] + prior)[..., 0]
         weights = logits.masked_fill(turn >= position, -torch.inf).softmax(-1)
-        return (weights[..., None] * context.turn_text[dialogue]).sum(1)
+        shares = weights.gather(1, batch.mention_turn[dialogue]) * batch.is_item[dialogue]
+        shares = shares / shares.sum(1, keepdim=True).clamp(min=1)
+        items = batch.nodes[batch.mention_node[dialogue]].clamp(max=len(item_text) - 1)
+        said = weights[:, None] @ context.turn_text[dialogue]
+        return said[:, 0], (shares[:, None] @ item_text[items])[:, 0]
 
     def _occasion(self, batch: DialogueBatch, rows: Tensor) -> Tensor:
         dialogue = batch.dialogue[rows]

@@ -78,7 +78,7 @@ def collate(dialogues: Sequence[Dialogue], index: NodeIndex, device: torch.devic
         holders=index.holders(distinct).to(device),
         mention_node=torch.searchsorted(nodes, mention_node),
         mention_turn=padded(turns, device)[0],
-        is_item=mention_node < index.none,
+        is_item=real & (mention_node < index.none),
         is_mention=real & (mention_node != index.none),
         dialogue=which,
         position=position,

@@ -38,8 +38,9 @@ class Preference(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Item logits [rows, items] at the positions in `rows`, and type logits at all of them."""
         texts = [text for dialogue in batch.dialogues for text in self.context.texts(dialogue)]
+        idle = [mark for dialogue in batch.dialogues for mark in self.context.idle(dialogue)]
         mentions = nodes.mentioned[batch.mention_node]
-        context = self.context(*self.request(texts), batch, mentions)
+        context = self.context(*self.request(texts, idle), batch, mentions)
 
         dialogue = batch.dialogue[rows]
         earlier = batch.mention_turn[dialogue] < batch.position[rows, None]
