@@ -73,7 +73,7 @@ def write_files(folder):
         f"{wish}{'!' * n},{row}"
         for n in range(15)
         for wish, item in WISHES.items()
-        for row in (f"{item},9,Get {name(item)} now.", f"{FOLLOWS[item]},1,")
+        for row in (f"{item},9,Get {name(item)} now: it lasts.", f"{FOLLOWS[item]},1,")
     ]
     (folder / "requests.csv").write_text("\n".join(["request,item,score,rationale", *requests]))
     triples = [f"{item}\tshelf\tshelf-{int(item) % 3}" for item in IDS]

@@ -1,7 +1,8 @@
 """The text encoder: a BERT-class model that spends almost nothing on padding."""
 
+import hashlib
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -51,7 +52,7 @@ class TextEncoder(nn.Module):
         tokenizer.enable_truncation(options.max_tokens, direction=side)
         self.width: int = model.config.hidden_size
         self.capacity = 0
-        self.remembered: OrderedDict[str, Tensor] = OrderedDict()
+        self._remembered: OrderedDict[bytes, Tensor] = OrderedDict()
 
     @classmethod
     def pretrained(cls, options: EncoderOptions) -> Self:
@@ -69,18 +70,22 @@ class TextEncoder(nn.Module):
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """One vector a text: [texts, width]."""
-        new = [text for text in dict.fromkeys(texts) if text not in self.remembered]
         if not self.capacity:
-            rows = {text: row for row, text in enumerate(new)}
-            return self.encode(new)[[rows[text] for text in texts]]
-        if new:
-            self.remembered.update(zip(new, map(torch.clone, self.encode(new)), strict=True))
-        vectors = torch.stack([self.remembered[text] for text in texts])
-        for text in texts:
-            self.remembered.move_to_end(text)
-        while len(self.remembered) > self.capacity:
-            self.remembered.popitem(last=False)
+            rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+            return self.encode(list(rows))[[rows[text] for text in texts]]
+        keys = list(map(_key, texts))
+        pairs = zip(texts, keys, strict=True)
+        if new := list({text: None for text, key in pairs if key not in self._remembered}):
+            self.remember(zip(new, map(torch.clone, self.encode(new)), strict=True))
+        vectors = torch.stack([self._remembered[key] for key in keys])
+        for key in keys:
+            self._remembered.move_to_end(key)
+        while len(self._remembered) > self.capacity:
+            self._remembered.popitem(last=False)
         return vectors
+
+    def remember(self, vectors: Iterable[tuple[str, Tensor]]) -> None:
+        self._remembered.update((_key(text), vector) for text, vector in vectors)
 
     def encode(self, texts: Sequence[str]) -> Tensor:
         """As `forward`, with no memory. Texts of like length share a call to the model."""
@@ -109,6 +114,11 @@ class TextEncoder(nn.Module):
             return states[:, 0]
         mean = (states * mask[..., None]).sum(1)
         return nn.functional.normalize(mean, dim=-1) * self.width**0.5
+
+
+def _key(text: str) -> bytes:
+    """A digest, so that the memory holds no conversation, and no long text makes it large."""
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def _calls(rows: list[list[int]], device: torch.device) -> Iterator[list[list[int]]]:

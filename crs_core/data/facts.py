@@ -60,14 +60,14 @@ class Reasons:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._holders = Counter(value for item in catalog.items for value in _values(item))
+        self._holders = Counter(value for item in catalog.items for value in item.values)
 
     def __call__(self, item: Item, values: Collection[str], items: Collection[str]) -> list[Fact]:
         """The rarest value that the user named or that their items share, and the description.
 
         An item with no description rests on its first values instead.
         """
-        shared = {value for other in items for value in _values(self._catalog[other])}
+        shared = {value for other in items for value in self._catalog[other].values}
         facts = item_facts(item)
         described = [fact for fact in facts if fact.attribute is None]
         links = [f for f in facts if f.attribute and f.value.casefold() in {*values, *shared}]
@@ -75,10 +75,6 @@ class Reasons:
             key=lambda f: (f.value.casefold() not in values, self._holders[f.value.casefold()])
         )
         return (links[:1] + described) or facts[:MAX_VALUE_FACTS]
-
-
-def _values(item: Item) -> set[str]:
-    return {value.casefold() for values in item.attributes.values() for value in values}
 
 
 def _words(text: str) -> set[str]:

@@ -22,6 +22,12 @@ class Item:
         """The item as a reply names it."""
         return self.title if self.year is None else f"{self.title} ({self.year})"
 
+    @property
+    def values(self) -> tuple[str, ...]:
+        """The distinct attribute values, case-folded. A person with two roles is one value."""
+        lists = self.attributes.values()
+        return tuple(dict.fromkeys(value.casefold() for values in lists for value in values))
+
 
 @dataclass(frozen=True)
 class Catalog:
@@ -46,9 +52,7 @@ class Catalog:
 
     @cached_property
     def values(self) -> tuple[str, ...]:
-        """The distinct attribute values, case-folded. A person with two roles is one value."""
-        lists = (values for item in self.items for values in item.attributes.values())
-        return tuple(dict.fromkeys(value.casefold() for values in lists for value in values))
+        return tuple(dict.fromkeys(value for item in self.items for value in item.values))
 
 
 @dataclass(frozen=True, slots=True)

@@ -109,6 +109,7 @@ class ExplainerOptions(GeneratorSchedule):
     explained: Share = 0.3
     practice: Share = 0.15
     epochs: Positive = 2
+    min_steps: NonNegativeInt = 60
     max_steps: PositiveInt | None = 360
     validations: PositiveInt = 3
     validation_size: PositiveInt = 128

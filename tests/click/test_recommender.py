@@ -12,7 +12,8 @@ from crs_core.click.stages import ContrastiveStage, RecommenderStage
 from crs_core.click.stages.contrastive import Request
 from crs_core.click.stages.recommender import TypedDialogue
 from crs_core.click.text import TextEncoder
-from crs_core.data.records import Triple
+from crs_core.data.dataset import Dataset
+from crs_core.data.records import Conversation, Message, Triple
 from crs_core.recipes import load_recipe
 from crs_core.training.stage import Peers
 from crs_core.understanding.turns import Turn, turn_types
@@ -138,7 +139,10 @@ def test_remembered_vectors_stay_within_capacity():
     expected = encoder(["a", "b", "c", "a"])
     encoder.capacity = 2
     torch.testing.assert_close(encoder(["a", "b", "c", "a"]), expected)
-    assert list(encoder.remembered) == ["c", "a"]
+    encoded = []
+    encoder.model.register_forward_hook(lambda _, __, out: encoded.append(len(out[0])))
+    torch.testing.assert_close(encoder(["a", "b", "c", "a"]), expected)
+    assert encoded == [1], "only b has been forgotten"
 
 
 def test_closing_turns_give_the_same_vectors_but_no_gradient(dataset):
@@ -163,3 +167,12 @@ def test_cheap_dropout_drops_its_share_and_follows_the_seed():
     torch.manual_seed(0)
     assert torch.equal(dropout(ones), first)
     assert torch.equal(dropout.eval()(ones), ones)
+
+
+def test_a_long_chat_trains_each_reply_once_with_turns_before_it(dataset, monkeypatch):
+    stage = build(dataset)
+    said = [Message(("user", "assistant")[n % 2], str(n), ()) for n in range(150)]
+    monkeypatch.setattr(Dataset, "chats", lambda *_: [Conversation("long", tuple(said))])
+    places = [(int(d.turns[p].text), p) for d in stage._dialogues("train") for p in d.positions]
+    assert [turn for turn, _ in places] == list(range(1, 150, 2))
+    assert all(min(turn, 32) <= before <= 64 for turn, before in places)

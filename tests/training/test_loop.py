@@ -116,3 +116,8 @@ def test_the_learning_rate_rises_and_falls():
     factors = [lr_factor(Schedule(warmup=0.25), step, 6) for step in range(6)]
     assert factors == [0.5, 1, 1, 0.75, 0.5, 0.25]
     assert lr_factor(Schedule(), 0, 1) == 1
+
+
+def test_the_bundle_keeps_the_explainers_shortlist(bundle):
+    shortlist = load_file(bundle / "generator" / "weights.safetensors")["shortlist"]
+    assert 20 < shortlist.sum() < 60, "the toy's replies use a few dozen of the 259 tokens"

@@ -46,7 +46,7 @@ def build_graph(catalog: Catalog, index: NodeIndex, triples: Sequence[Triple], k
     linked = []
     for triple in triples:
         head, tail = node(triple.head), node(triple.tail)
-        if head is not None and tail is not None:
+        if head is not None and tail is not None and min(head, tail) < len(index):
             linked.append((head, tail, triple.relation))
     kept = dict(Counter(relation for _, _, relation in linked).most_common(keep))
     facts = [(head, tail, f"triple {name}" if name in kept else "") for head, tail, name in linked]

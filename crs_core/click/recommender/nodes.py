@@ -19,9 +19,8 @@ class NodeIndex:
         self._holders: defaultdict[int, list[int]] = defaultdict(list)
         for row, item in enumerate(catalog.items):
             self._holders[row].append(row)
-            for values in item.attributes.values():
-                for value in values:
-                    self._holders[self.values[value.casefold()]].append(row)
+            for value in item.values:
+                self._holders[self.values[value]].append(row)
 
     def __len__(self) -> int:
         return self.none + 1 + len(self.values)

@@ -54,8 +54,8 @@ class EncodersStage(Stage[Example]):
         vectors = self._encode(list(dict.fromkeys(described + frozen)), progress)
         if described:
             self.graph.item_text.copy_(torch.stack([vectors[text] for text in described]))
-        self.text.remembered.update((text, vectors[text]) for text in frozen)
-        self.text.capacity = len(self.text.remembered)
+        self.text.remember((text, vectors[text]) for text in frozen)
+        self.text.capacity = len(frozen)
 
     @torch.no_grad()
     def _encode(self, texts: list[str], progress: Progress) -> dict[str, Tensor]:

@@ -34,7 +34,9 @@ class GeneratorStage(Stage[Exchange]):
         self, examples: Sequence[Exchange], earlier: Mapping[str, Path], progress: Progress
     ) -> None:
         if weights := earlier.get("rationales"):
+            shortlist = self.generator.shortlist.clone()  # This stage's own.
             load_weights(self.generator, weights, "generator")
+            self.generator.shortlist.copy_(shortlist)
         if weights := earlier.get("recommender"):
             load_weights(self.generator.encoder, weights, "preference.request.text")
 
@@ -88,7 +90,7 @@ class ExplainerStage(GeneratorStage):
         self.generator.save(bundle)
 
     def _mixture(self) -> list[Exchange]:
-        """Few people's replies give a reason, so those that do get at least a stated share."""
+        """Few people's replies give a reason, so the others are thinned."""
         options, draw = self.recipe.explainer, random.Random(self.recipe.seed)
         chats = [*self.dataset.chats("train"), *self.dataset.explanations()]
         exchanges = list(self.maker.from_chats(chats))
@@ -96,6 +98,8 @@ class ExplainerStage(GeneratorStage):
         others = [exchange for exchange in exchanges if not exchange.prompt.facts]
         if explained and options.explained:
             room = round(len(explained) * (1 - options.explained) / options.explained)
+            # Never so few that the steps would have to repeat them.
+            room = max(room, (options.max_steps or 0) * options.batch - len(explained))
             others = draw.sample(others, min(room, len(others)))
         count = round((len(explained) + len(others)) * options.practice / (1 - options.practice))
         practice = practice_chats(self.dataset.catalog, count, self.recipe.seed)

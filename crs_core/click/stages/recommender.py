@@ -130,9 +130,11 @@ class RecommenderStage(EncodersStage[TypedDialogue]):
         for chat in self.dataset.chats(split):
             turns = read_turns(chat.messages, self.dataset.linker)
             types = turn_types(turns)
-            for start in range(0, len(turns), MAX_TURNS):
-                window = slice(start, start + MAX_TURNS + 1)
-                positions = [n for n, turn in enumerate(turns[window]) if n and predicted(turn)]
+            # A long chat's windows overlap, so that each turn has half a window before it.
+            half = MAX_TURNS // 2
+            for start in range(0, max(len(turns) - half, 1), half):
+                window, seen = slice(start, start + MAX_TURNS + 1), half if start else 0
+                positions = [n for n, t in enumerate(turns[window]) if n > seen and predicted(t)]
                 # Whole histories share no work, so there each position is an example.
                 whole = self.recipe.encoder.context == "history"
                 for group in [[n] for n in positions] if whole else filter(None, [positions]):
