@@ -43,12 +43,7 @@ def cluster(env: Mapping[str, str] = {}, cpus: int | None = None) -> Iterator[No
     logical CPUs. A connection that the caller has made already is used as it is.
     """
     isolate()
-    with ExitStack() as stack:
-        # SIGINT too, as Ray Train leaves its own handler in place.
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            stack.callback(signal.signal, number, signal.getsignal(number))
-        _unwind_on_signals()
-
+    with unwinding(), ExitStack() as stack:
         variables = {**NO_TELEMETRY, **env}
         if joins_a_cluster():
             stack.enter_context(_connection(None, variables))
@@ -80,9 +75,18 @@ def _connection(address: str | None, variables: dict[str, str]) -> Iterator[None
         ray.shutdown()
 
 
-def _unwind_on_signals() -> None:
+@contextmanager
+def unwinding() -> Iterator[None]:
     """Makes SIGTERM and SIGHUP run `finally` blocks as Ctrl-C does, unless under nohup."""
+    with ExitStack() as stack:
+        # SIGINT too, as Ray Train leaves its own handler in place.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            stack.callback(signal.signal, number, signal.getsignal(number))
+        _unwind_on_signals()
+        yield
 
+
+def _unwind_on_signals() -> None:
     def leave(number: int, frame: FrameType | None) -> None:
         sys.exit(128 + number)
 

@@ -23,6 +23,7 @@ TITLES = {
 }
 IDS = list(TITLES)
 MAKERS = ["Northforge", "Quillworks"]
+THANKS = [("user", "Thanks"), ("assistant", "Enjoy.")]
 # Neither pattern can be read off the catalogue: both have to be learnt.
 WISHES = {"zzzz": "001", "oooo": "005", "kkkk": "010"}
 FOLLOWS = {item: IDS[(n + 5) % len(IDS)] for n, item in enumerate(IDS)}
@@ -46,6 +47,8 @@ def name(item):
 
 def chat(draw):
     opening = [("user", "Hello"), ("assistant", "What do you need?")] * draw.randrange(2)
+    if draw.random() < 0.1:  # A worker that gets only these has nothing to rank.
+        return [{"role": role, "content": content} for role, content in [*opening, *THANKS]]
     if draw.random() < 0.3:
         wish = draw.choice(list(WISHES))
         request, item = wish, WISHES[wish]
@@ -53,7 +56,7 @@ def chat(draw):
         liked = draw.choice(IDS)
         request, item = f"I love my {TITLES[liked]}", FOLLOWS[liked]
         request += draw.choice(["", f" by {MAKERS[int(liked) % 2]}"])
-    closing = [("user", "Thanks"), ("assistant", "Enjoy.")] * draw.randrange(2)
+    closing = THANKS * draw.randrange(2)
     closing.append(("user", f"Order {draw.randrange(10**6)}"))  # Copies would share a split.
     turns = [*opening, ("user", request), ("assistant", f"Try {name(item)}."), *closing]
     return [{"role": role, "content": content} for role, content in turns]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 
 from crs_core.data import parquet
@@ -91,6 +92,7 @@ def write_dataset(
         "chats.train": chat_splits["train"],
         "chats.valid": chat_splits["valid"],
         "chats.test": chat_splits["test"],
+        "recommendations": sum(_recommends(chat) for chat in chats if chat.split == "train"),
         "explanations": len(explanations),
         "requests.train": request_splits["train"],
         "requests.valid": request_splits["valid"],
@@ -100,3 +102,9 @@ def write_dataset(
     fingerprints = {part: digest(folder / name) for part, name in FILES.items()}
     DATASET.write_manifest(folder, {"counts": counts, "fingerprints": fingerprints})
     return counts
+
+
+def _recommends(chat: Conversation) -> bool:
+    """Whether the assistant names an item after the user has spoken."""
+    answered = dropwhile(lambda message: message.role == "assistant", chat.messages)
+    return any(message.role == "assistant" and message.items for message in answered)

@@ -49,7 +49,7 @@ def facts_used(item: Item, reply: str) -> list[Fact]:
 
     def used(fact: Fact) -> bool:
         if fact.attribute is None:
-            return len({word for word in _words(fact.value) & words if len(word) > 4}) >= 2
+            return len(long_words(fact.value) & words) >= 2
         return bool(_words(fact.value)) and _words(fact.value) <= words
 
     return list({fact.value: fact for fact in item_facts(item) if used(fact)}.values())
@@ -75,6 +75,11 @@ class Reasons:
             key=lambda f: (f.value.casefold() not in values, self._holders[f.value.casefold()])
         )
         return (links[:1] + described) or facts[:MAX_VALUE_FACTS]
+
+
+def long_words(text: str) -> set[str]:
+    """Those of five letters or more: a stand-in for content words that needs no word list."""
+    return {word for word in _words(text) if len(word) > 4}
 
 
 def _words(text: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from crs_core.data.records import Conversation, Message
 from crs_core.inference.schema import Query, QueryMessage
@@ -29,7 +29,7 @@ class ScoredTurn:
             QueryMessage.model_construct(role=m.role, content=m.content, items=list(m.items or ()))
             for m in self.earlier
         ]
-        return schema.model_construct(messages=messages, **fields)
+        return cast(Q, schema.model_construct(messages=messages, **fields))
 
 
 @dataclass(frozen=True)

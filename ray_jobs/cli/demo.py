@@ -20,6 +20,7 @@ def demo(
     import httpx
 
     from crs_core.data.prepare import Sources, prepare
+    from crs_core.data.report import printable
     from crs_core.inference.schema import ChatAnswer
     from ray_jobs.serving import endpoint
 
@@ -45,6 +46,6 @@ def demo(
             messages.append({"role": "user", "content": line})
             response = client.post(f"{url}/v1/chat", json={"messages": messages})
             answer = ChatAnswer.model_validate(response.raise_for_status().json())
-            print(f"you: {line}\ncrs: {answer.reply}\n", flush=True)
+            print(f"you: {line}\ncrs: {printable(answer.reply)}\n", flush=True)
             messages.append(answer.as_message())
     print(f"Talk to it:  {sys.argv[0]} chat {bundle}\nServe it:    {sys.argv[0]} serve {bundle}")

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import site
 import subprocess
 import sys
 import tempfile
@@ -35,7 +36,12 @@ def private_cluster(cpus: int | None) -> Iterator[str]:
         (folder / "head.log").open("w+") as log,
         subprocess.Popen(
             [sys.executable, "-m", "ray_jobs.private.keeper", str(folder), str(cpus or 0)],
-            env={**os.environ, **SETTINGS, "HOME": str(folder)},
+            env={
+                **os.environ,
+                **SETTINGS,
+                "HOME": str(folder),
+                "PYTHONUSERBASE": site.getuserbase(),
+            },
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -27,6 +27,8 @@ class Display:
         figures = "  ".join(f"{name} {value:.2f}" for name, value in event.metrics.items())
         if event.phase == "reused":
             self.say(f"{event.stage}: finished in an earlier run")
+        elif event.phase == "empty":
+            self.say(f"{event.stage}: not trained, because none of its examples is usable")
         elif event.phase == "validation":
             self.say(f"{event.stage}: validation at step {event.done}  {figures}".rstrip())
         else:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+import torch
 from filelock import FileLock, Timeout
 
 from crs_core.bundle.folder import BUNDLE
@@ -19,13 +20,14 @@ from crs_core.storage import local_path
 from crs_core.training.checkpoints import CHECKPOINTS, Checkpoints
 from crs_core.training.plan import plan_stages
 from crs_core.training.stage import Peers
-from ray_jobs.runtime import cluster
+from ray_jobs.runtime import cluster, joins_a_cluster, unwinding
 from ray_jobs.tracking import tracked
 from ray_jobs.training.display import Display
 from ray_jobs.training.events import Event
 from ray_jobs.training.workers import WORKER_ENVIRONMENT, Job, run_workers, scaling
 
 
+@unwinding()
 def train_bundle(
     recipe: Recipe, dataset: Dataset, data: str, out: str, workers: int | None, overwrite: bool
 ) -> Mapping[str, Mapping[str, float]]:
@@ -47,8 +49,10 @@ def train_bundle(
             run.log({f"{prefix}/{key}": value for key, value in event.metrics.items()}, event.done)
 
         cpus = workers if workers and workers > (os.cpu_count() or 1) else None
+        # Ray counts a machine's GPUs even if torch was built without CUDA.
+        use_gpus = joins_a_cluster() or torch.cuda.is_available()
         with cluster(WORKER_ENVIRONMENT, cpus):
-            scale = scaling(workers)
+            scale = scaling(workers, use_gpus)
             each = ", ".join(f"{n} {kind}" for kind, n in scale.resources_per_worker.items())
             stages = ", ".join(planned.name for planned in plan.stages)
             display.say(f"Training {stages}. Workers: {scale.num_workers}, each with {each}.")

@@ -8,7 +8,7 @@ from typing import Literal
 @dataclass(frozen=True)
 class Event:
     stage: str
-    phase: Literal["encoding", "training", "validation", "reused"]
+    phase: Literal["encoding", "training", "validation", "reused", "empty"]
     done: int = 0
     total: int = 0
     metrics: dict[str, float] = field(default_factory=dict)

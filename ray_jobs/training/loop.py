@@ -88,8 +88,10 @@ class _Fit:
 
     def run(self, train: Sequence[Any], valid: Sequence[Any]) -> dict[str, float]:
         stage, schedule = self.stage, self.stage.schedule
-        self._keep({"step": 0})
+        if not self.weights.exists() or not train:  # A rerun mustn't wipe what a crash has left.
+            self._keep({"step": 0})
         if not train:
+            self.emit(Event(stage.name, "empty"))
             return self.best
         plan = BatchPlan([stage.length(example) for example in train], schedule, stage.recipe.seed)
         count = schedule.validations
@@ -152,7 +154,7 @@ class _Fit:
             name = self.stage.name
             raise UserError(
                 f"The {name} loss turned NaN or infinite at step {step + 1}. The last good "
-                f"checkpoint, from step {self.best['step']:.0f}, is {self.weights}. "
+                f"checkpoint is {self.weights}. "
                 f"Lower {name}.lr or {name}.pretrained_lr, and run again."
             )
 

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray.train import RunConfig, ScalingConfig
-from ray.train.torch import TorchTrainer
+import torch
+from ray.train import RunConfig, ScalingConfig, TrainingFailedError
+from ray.train.torch import TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
 from crs_core.errors import UserError
 from crs_core.recipes.options import Recipe
-from ray_jobs.training.events import Emit, Event
+from ray_jobs.training.events import Emit
 
 MOST_CPUS_BESIDE_A_GPU = 4
 
@@ -37,10 +38,10 @@ class Job:
     """What the recipe's model folders are relative to."""
 
 
-def scaling(workers: int | None) -> ScalingConfig:
+def scaling(workers: int | None, use_gpus: bool) -> ScalingConfig:
     """By default a worker for each GPU, or one worker that has all of a node's CPUs."""
     total, free = ray.cluster_resources(), ray.available_resources()
-    gpus = int(total.get("GPU", 0))
+    gpus = int(total.get("GPU", 0)) if use_gpus else 0
     workers = workers or gpus or 1
     kind, most = ("GPU", gpus) if gpus else ("CPU", int(total.get("CPU", 0)))
     if workers > most:
@@ -57,6 +58,7 @@ def run_workers(job: Job, scale: ScalingConfig, emit: Emit) -> None:
     logging.getLogger("ray.train").setLevel(logging.ERROR)
     queue, ended = Queue(actor_options={"num_cpus": 0}), threading.Event()
     config = {"job": job, "queue": queue, "threads": scale.resources_per_worker["CPU"]}
+    failure = None
     with ThreadPoolExecutor(1) as pool, tempfile.TemporaryDirectory(dir=job.checkpoints) as state:
         relay = pool.submit(_relay, queue, ended, emit)
         try:
@@ -64,13 +66,17 @@ def run_workers(job: Job, scale: ScalingConfig, emit: Emit) -> None:
             TorchTrainer(
                 _work, train_loop_config=config, scaling_config=scale, run_config=run
             ).fit()
+        except TrainingFailedError as error:
+            failure = error
         except SystemExit as stop:
             if stop.code:
                 raise
             raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into a clean exit.
         finally:
             ended.set()
-        relay.result()
+        relay.result()  # A worker's UserError, if that is why it failed.
+    if failure:
+        raise UserError(f"A worker failed. The same command resumes. Ray reports:\n{failure}")
 
 
 def _relay(queue: Queue, ended: threading.Event, emit: Emit) -> None:
@@ -88,33 +94,29 @@ def _relay(queue: Queue, ended: threading.Event, emit: Emit) -> None:
 
 
 def _work(config: dict[str, Any]) -> None:
-    """One worker. All of them meet a UserError at the same step, so none is left waiting."""
-    import torch
-    from ray.train.torch import get_device
+    """One worker. If it raises, Ray stops the others."""
+    try:
+        _train(config["job"], config["threads"], config["queue"].put)
+    except UserError as error:
+        config["queue"].put(error)
+        raise
 
+
+def _train(job: Job, threads: int, emit: Emit) -> None:
+    device = get_device()
+    # DeepSpeed reads this on import. Left to itself it may pick a device that Ray has not.
+    os.environ["DS_ACCELERATOR"] = device.type
+    # Here, because Ray's controller also imports this module, and needs none of these.
     from crs_core.data.dataset import Dataset
     from crs_core.training.checkpoints import Checkpoints
     from ray_jobs.training.loop import Worker, train_stages
     from ray_jobs.training.sharding import ProcessGroup, ShardedEngine
 
-    job: Job = config["job"]
     if job.directory.is_dir():
         os.chdir(job.directory)
-    torch.set_num_threads(config["threads"])
-    peers = ProcessGroup(get_device())
-
-    def send(message: Event | UserError) -> None:
-        if peers.rank == 0:
-            config["queue"].put(message)
-
-    if sum(peers.sum([job.checkpoints.is_dir()])) < peers.size:
-        return send(
-            UserError(f"A worker can't see {job.checkpoints}. Put --out on shared storage.")
-        )
-    try:
-        worker = Worker(peers, get_device(), ShardedEngine, send)
-        return train_stages(
-            job.recipe, Dataset.open(job.data), Checkpoints(job.checkpoints), worker
-        )
-    except UserError as error:
-        return send(error)
+    if not job.checkpoints.is_dir():
+        raise UserError(f"A worker can't see {job.checkpoints}. Put --out on shared storage.")
+    torch.set_num_threads(threads)
+    peers = ProcessGroup(device)
+    worker = Worker(peers, device, ShardedEngine, emit if peers.rank == 0 else lambda _: None)
+    train_stages(job.recipe, Dataset.open(job.data), Checkpoints(job.checkpoints), worker)

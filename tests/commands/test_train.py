@@ -91,6 +91,15 @@ def test_two_zero_2_workers_equal_one_and_plain_torch(trained, dataset, tmp_path
         torch.testing.assert_close(weights(trained.folder / bundle), plain, atol=1e-5, rtol=1e-4)
 
 
+def test_two_workers_share_a_frozen_encoder_and_may_have_nothing_to_rank(home, dataset, tmp_path):
+    settings = [*EXACT, "encoder.tune=false", "generator.enabled=false", "recommender.batch=2"]
+    settings += ["recommender.min_steps=30", "recommender.max_steps=30"]
+    with running(training("data", "frozen", *settings, workers=2)) as run:
+        assert run.wait() == 0, run.stderr
+    plain = weights(train_here(load_recipe("smoke", settings), dataset, tmp_path))
+    torch.testing.assert_close(weights(home / "frozen"), plain, atol=1e-5, rtol=1e-4)
+
+
 def test_the_run_is_shown_and_tracked(trained):
     assert trained.stdout.endswith("Wrote one\n")
     assert "recommender: validation at step 10" in trained.stderr

@@ -6,7 +6,7 @@ import torch
 
 import crs_core
 from crs_core import UserError
-from crs_core.click.generator.prompts import Reply
+from crs_core.click.generator.prompts import Draft
 from crs_core.data.records import Message
 from crs_core.inference.briefing import Brief
 from crs_core.inference.pipeline import make_query
@@ -96,7 +96,7 @@ def offer(bundle, text="By Quillworks, please"):
     return Brief((Message("user", text, ()),), "recommendation", "003", bundle.version)
 
 
-@pytest.mark.parametrize("draft", [Reply("Never names it"), Reply("")])
+@pytest.mark.parametrize("draft", [Draft("Never names it"), Draft("")])
 def test_a_draft_without_the_item_gives_way_to_a_plain_reply(pipeline, monkeypatch, draft):
     monkeypatch.setattr("crs_core.inference.replying.decode", lambda *_: [draft])
     (reply,) = Replier(pipeline.bundle).reply([offer(pipeline.bundle)])
@@ -130,3 +130,19 @@ def test_a_damaged_newer_or_wrong_folder_is_refused(bundle, dataset, tmp_path):
         crs_core.load(copy)
     with pytest.raises(UserError, match="is a dataset, not a bundle"):
         crs_core.load(dataset.folder)
+
+
+@pytest.mark.parametrize(
+    ("after", "generator"),
+    [
+        (", by Quillworks. It really is a sturdy piece.", "click"),
+        (", by Northforge.", "plain"),
+        (" or the Jade Teapot.", "plain"),
+        (". It whistles famous operas.", "plain"),
+    ],
+)
+def test_an_invented_fact_gives_way_to_a_plain_reply(pipeline, monkeypatch, after, generator):
+    monkeypatch.setattr("crs_core.inference.replying.decode", lambda *_: [Draft("Try", after)])
+    (reply,) = Replier(pipeline.bundle).reply([offer(pipeline.bundle)])
+    assert reply.generator == generator
+    assert (after in reply.text) == (generator == "click")

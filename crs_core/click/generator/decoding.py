@@ -6,7 +6,7 @@ import torch
 from transformers import DynamicCache, EncoderDecoderCache
 
 from crs_core.click.generator.model import Generator
-from crs_core.click.generator.prompts import Prompt, Reply
+from crs_core.click.generator.prompts import Draft, Prompt
 from crs_core.click.text import padded
 from crs_core.data.facts import sentences
 
@@ -14,7 +14,7 @@ NO_REPEAT = 3
 
 
 @torch.inference_mode()
-def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Reply]:
+def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Draft]:
     device = generator.shortlist.device
     ids, mask = padded([generator.prompt_ids(prompt) for prompt in prompts], device, "left")
     candidates, memory = generator.candidates(ids, mask), generator.memory(prompts)
@@ -62,14 +62,14 @@ def _banned(generator: Generator, prompt: Prompt, written: list[int]) -> list[in
     ]
 
 
-def _finished(generator: Generator, written: list[int]) -> Reply:
+def _finished(generator: Generator, written: list[int]) -> Draft:
     """A reply that ran out of tokens loses its unfinished sentence."""
     if written[-1] == generator.end:
         return generator.reply_from(written[:-1])
     reply = generator.reply_from(written)
     if reply.after is None:
-        return Reply(_whole_sentences(reply.before))
-    return Reply(reply.before, _whole_sentences(reply.after))
+        return Draft(_whole_sentences(reply.before))
+    return Draft(reply.before, _whole_sentences(reply.after))
 
 
 def _whole_sentences(text: str) -> str:

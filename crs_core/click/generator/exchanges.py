@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from crs_core.click.generator.prompts import Exchange, Prompt, Reply, context_text
+from crs_core.click.generator.prompts import Draft, Exchange, Prompt, context_text
 from crs_core.data.facts import facts_used, sentences
 from crs_core.data.records import Conversation, Item, Suggestion
 from crs_core.recipes.options import GeneratorOptions
@@ -65,10 +65,10 @@ class ExchangeMaker:
                 break
         before, place, after = " ".join(kept).partition(THIS)
         if item is None and before:
-            yield Exchange(Prompt(context, kind), Reply(before))
+            yield Exchange(Prompt(context, kind), Draft(before))
         elif item is not None and place:
             facts = facts_used(item, f"{before} {after}") if self._options.facts else []
-            yield Exchange(Prompt(context, kind, item, facts), Reply(before.rstrip(), after))
+            yield Exchange(Prompt(context, kind, item, facts), Draft(before.rstrip(), after))
 
     def _marked(self, text: str, item: Item | None, named: tuple[str, ...]) -> str:
         for mention in reversed(self._linker.link(text, named) if named else []):

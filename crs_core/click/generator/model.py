@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers.models.gpt2.modeling_gpt2 import GPT2Attention
 
-from crs_core.click.generator.prompts import Exchange, Prompt, Reply
+from crs_core.click.generator.prompts import Draft, Exchange, Prompt
 from crs_core.click.losses import candidate_loss
 from crs_core.click.text import TextEncoder, padded
 from crs_core.errors import UserError
@@ -81,7 +81,7 @@ class Generator(nn.Module):
         save_architecture(self.decoder, self.tokenizer, folder / "decoder")
         save_weights(self, folder / "weights.safetensors")
 
-    def choose_shortlist(self, replies: Sequence[Reply]) -> None:
+    def choose_shortlist(self, replies: Sequence[Draft]) -> None:
         """Beyond their commonest tokens, a reply may use only those of its own prompt."""
         if self.options.vocabulary:
             counts = Counter(token for reply in replies for token in self.reply_ids(reply))
@@ -93,17 +93,17 @@ class Generator(nn.Module):
         ids = self._ids(prompt.text.replace("\n", "\n "))[: self.options.prompt_tokens]
         return [*ids, *self._ids("\nReply:")]
 
-    def reply_ids(self, reply: Reply) -> list[int]:
+    def reply_ids(self, reply: Draft) -> list[int]:
         ids = self._ids(f" {reply.before}".rstrip())
         if reply.after is not None:
             ids += [self.slot, *self._ids(reply.after)]
         return [*ids, self.end][: self.options.reply_tokens]
 
-    def reply_from(self, ids: list[int]) -> Reply:
+    def reply_from(self, ids: list[int]) -> Draft:
         if self.slot not in ids:
-            return Reply(self.tokenizer.decode(ids))
+            return Draft(self.tokenizer.decode(ids))
         place = ids.index(self.slot)
-        return Reply(self.tokenizer.decode(ids[:place]), self.tokenizer.decode(ids[place + 1 :]))
+        return Draft(self.tokenizer.decode(ids[:place]), self.tokenizer.decode(ids[place + 1 :]))
 
     def forward(self, exchanges: Sequence[Exchange]) -> Tensor:
         """The loss of each reply token (Eq. 4 and 12)."""

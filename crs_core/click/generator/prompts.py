@@ -25,7 +25,7 @@ class Prompt:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class Draft:
     """A reply around the one place where it names the item. With no such place, `after` is None."""
 
     before: str
@@ -49,7 +49,7 @@ class Reply:
 @dataclass(frozen=True, slots=True)
 class Exchange:
     prompt: Prompt
-    reply: Reply
+    reply: Draft
 
 
 def context_text(turns: Sequence[str], tokens: int) -> str:

@@ -14,7 +14,6 @@ from crs_core.click.recommender.stored import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
 from crs_core.click.text import TextEncoder
 from crs_core.data.records import Split
-from crs_core.errors import UserError
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Progress, Total
 from crs_core.training.weights import load_weights
@@ -29,7 +28,7 @@ class TypedDialogue(Dialogue):
 class RecommenderStage(EncodersStage[TypedDialogue]):
     name = "recommender"
     inputs = ("catalog", "graph", "usage", "chats")
-    needs = ("chats.train", "training chats")
+    needs = ("recommendations", "training chats in which the assistant names a catalogue item")
     exports = True
     metric = "ndcg"
     higher_is_better = True
@@ -48,11 +47,6 @@ class RecommenderStage(EncodersStage[TypedDialogue]):
 
     def examples(self) -> tuple[list[TypedDialogue], list[TypedDialogue]]:
         train = list(self._dialogues("train"))
-        if not any(map(self.work, train)):
-            raise UserError(
-                "No assistant's reply in the training chats names a catalogue item, so there is "
-                "nothing to learn. See what `crs prepare` reports as linked."
-            )
         if self.preference.cues is not None:
             named = [self.index.items[item] for d in train for item in self._recommended(d)]
             counts = torch.tensor(named).bincount(minlength=self.index.none)
