@@ -40,7 +40,7 @@ class FolderFormat:
         manifest = _manifest(system, path)
         if manifest.get("crs") != self.kind:
             found = f"is a {manifest['crs']}, not" if "crs" in manifest else "is not"
-            raise UserError(f"{location} {found} a {self.kind}. Make one with `{self.command}`.")
+            raise UserError(f"{location} {found} a {self.kind}. Give what `{self.command}` wrote.")
         if manifest["format_version"] > self.version:
             raise UserError(
                 f"{location} has {self.kind} format {manifest['format_version']}, and this release "
@@ -60,6 +60,12 @@ class FolderFormat:
     def check_free(self, location: Location, overwrite: bool) -> None:
         """Refuses a place that `publish` would refuse, so that no work is done in vain."""
         system, path = _resolve(location)
+        if local := local_path(location):
+            above = next(parent for parent in (*local.parents, local) if parent.exists())
+            if not above.is_dir():
+                raise UserError(
+                    f"{location} would lie under the file {above}. Choose another --out."
+                )
         found = system.get_file_info(path).type
         if found == fs.FileType.NotFound or (
             found == fs.FileType.Directory and not system.get_file_info(fs.FileSelector(path))

@@ -68,7 +68,7 @@ def tracked(name: str, parameters: Mapping[str, Any]) -> Iterator[Run]:
         run = Run(client, client.create_run(experiment, run_name=name).info.run_id)
         client.log_batch(run.id, params=[Param(k, str(v)) for k, v in parameters.items()])
     except MlflowException as error:
-        cause = error.message.strip().splitlines()[0][:300]
+        cause = error.message.strip().splitlines()[0].partition(" with exception")[0][:300]
         raise UserError(f"Can't log to MLflow. Check MLFLOW_TRACKING_URI. ({cause})") from None
     status = "KILLED"
     try:

@@ -32,6 +32,8 @@ def test_settings_beat_the_file_which_beats_its_base(tmp_path):
         ("defualt", "seed=0", 'Did you mean "default"'),
         ("default", "recommender.epoch=2", 'Did you mean "recommender.epochs"'),
         ("default", "lr=1", "contrastive.lr, recommender.lr"),
+        ("default", "encoder=3", "is a section"),
+        ("default", "graph={width: 8, width: 9}", '"width" stands twice'),
         ("default", "seed", "Write --set key=value"),
         ("default", "recommender.batch=0", "recommender.batch: .* greater than 0"),
         ("default", "recommender.lr=.nan", "recommender.lr"),

@@ -48,3 +48,9 @@ def test_a_folder_of_the_users_is_never_replaced(location, tmp_path):
     with pytest.raises(UserError, match="is not a crs notebook"):
         write(location, "new", overwrite=True)
     assert (tmp_path / "out" / "manifest.json").read_text() == "[]"
+
+
+def test_a_place_under_a_file_is_refused(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(UserError, match="under the file"):
+        NOTES.check_free(tmp_path / "file" / "a" / "b", overwrite=True)

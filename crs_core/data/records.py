@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from crs_core.data.numbers import as_number
+
 Role = Literal["user", "assistant"]
 Split = Literal["train", "valid", "test"]
 
@@ -53,6 +55,20 @@ class Catalog:
     @cached_property
     def values(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(value for item in self.items for value in item.values))
+
+    @cached_property
+    def unranged(self) -> dict[str, str]:
+        """The attributes that a range would misjudge, each with a value that shows why.
+
+        Beside numbers, a value with no digit, such as "n/a", only means that there is none.
+        """
+        reasons = {}
+        for name in self.attributes:
+            values = list(dict.fromkeys(v for item in self.items for v in item.attributes[name]))
+            with_digits = [value for value in values if any(map(str.isdigit, value))]
+            if unclear := [value for value in with_digits or values if as_number(value) is None]:
+                reasons[name] = unclear[0]
+        return reasons
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from crs_core.data.numbers import as_number
 from crs_core.data.records import Catalog
 from crs_core.inference.schema import Query, Range
 
@@ -33,6 +34,11 @@ class Filters:
         allowed[[self._catalog.rows[item] for item in excluded if item in self._catalog]] = False
         return allowed
 
+    def holding(self, values: Iterable[str]) -> list[int]:
+        """The rows that have any of the case-folded values, under any attribute."""
+        tables = [self._rows[name] for name in self._catalog.attributes]
+        return list({row for value in values for rows in tables for row in rows.get(value, ())})
+
     def _values(self, name: str, wanted: list[str] | Range) -> list[str]:
         if isinstance(wanted, Range):
             return [value for value in self._rows[name] if _within(value, wanted)]
@@ -40,9 +46,7 @@ class Filters:
 
 
 def _within(value: str, bounds: Range) -> bool:
-    try:
-        number = float(value)
-    except ValueError:
+    if (number := as_number(value)) is None:
         return False
     return (bounds.min is None or number >= bounds.min) and (
         bounds.max is None or number <= bounds.max

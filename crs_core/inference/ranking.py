@@ -9,9 +9,13 @@ from crs_core.bundle.folder import Bundle
 from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.inference.device import best_device
 from crs_core.inference.filters import Filters
-from crs_core.inference.schema import ItemMention, Query, RankedItem, Recommendation
+from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.turns import TURN_TYPES, link_messages, merge_turns
+from crs_core.understanding.wishes import refused_values
+
+# Enough to put an item behind the others. It stays listed, so a misreading empties no list.
+REFUSAL_PENALTY = 30.0
 
 
 class Ranker:
@@ -25,10 +29,16 @@ class Ranker:
         messages = [[message.record() for message in query.messages] for query in queries]
         mentions = [link_messages(conversation, self._linker) for conversation in messages]
         scores, types = self._model.predict(list(map(merge_turns, messages, mentions)))
-        return list(map(self._recommendation, queries, mentions, scores, types))
+        refusals = map(refused_values, messages, mentions)
+        return list(map(self._recommendation, queries, mentions, refusals, scores, types))
 
     def _recommendation(
-        self, query: Query, linked: list[list[Mention]], scores: Tensor, types: Tensor
+        self,
+        query: Query,
+        linked: list[list[Mention]],
+        refused: list[str],
+        scores: Tensor,
+        types: Tensor,
     ) -> Recommendation:
         mentions = [
             ItemMention(
@@ -39,13 +49,19 @@ class Ranker:
             if m.kind == "item"
         ]
         allowed = self._filters.allowed(query, (mention.id for mention in mentions))
+        penalties = torch.zeros_like(scores)
+        penalties[self._filters.holding(refused)] = REFUSAL_PENALTY
         rows = torch.from_numpy(allowed.nonzero()[0])
-        top = scores[rows].log_softmax(0).topk(min(query.k, len(rows)))
+        top = (scores - penalties)[rows].log_softmax(0).topk(min(query.k, len(rows)))
         items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))
         # With nothing left to offer, the only useful turn is to ask for another wish.
         kind = TURN_TYPES[int(types.argmax())] if items else "question"
         return Recommendation(
-            items=items, mentions=mentions, type=kind, bundle_version=self._version
+            items=items,
+            mentions=mentions,
+            constraints=[Constraint(value=value, wanted=False) for value in refused],
+            type=kind,
+            bundle_version=self._version,
         )
 
     def _item(self, row: int, score: float) -> RankedItem:

@@ -40,9 +40,11 @@ class Range(Record):
     max: FiniteFloat | None = None
 
     @model_validator(mode="after")
-    def _has_an_end(self) -> Self:
+    def _holds_a_number(self) -> Self:
         if self.min is None and self.max is None:
             raise ValueError("give min, max or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
         return self
 
 
@@ -58,9 +60,14 @@ class Query(Record):
     def check(self, catalog: Catalog) -> None:
         """Refuses names that the catalogue doesn't have."""
         filterable = (*catalog.attributes, "year")
-        for name in self.filters:
+        for name, wanted in self.filters.items():
             if name not in filterable:
                 raise UserError(f'filters: no attribute "{name}". {nearest(name, filterable)}')
+            if isinstance(wanted, Range) and name in catalog.unranged:
+                raise UserError(
+                    f'filters: "{name}" takes no range, because its value '
+                    f'"{catalog.unranged[name][:40]}" is not one clear number. List the values.'
+                )
         for number, message in enumerate(self.messages):
             for item in message.items or ():
                 if item not in catalog:
@@ -92,6 +99,13 @@ class ItemMention(Record):
     stance: Literal["liked", "disliked", "neutral"] = "neutral"
 
 
+class Constraint(Record):
+    """A wish that was read from the text."""
+
+    value: str
+    wanted: bool
+
+
 class Knowledge(Record):
     text: str
     source: Literal["request", "catalog"]
@@ -101,7 +115,7 @@ class Knowledge(Record):
 class Recommendation(Record):
     items: list[RankedItem]
     mentions: list[ItemMention]
-    constraints: list[dict[str, object]] = []
+    constraints: list[Constraint]
     type: TurnType = Field(description="The kind of turn that the model would take next.")
     request_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     bundle_version: str

@@ -28,6 +28,8 @@ def load_recipe(source: str, settings: Sequence[str] = ()) -> Recipe:
             raise UserError(f'--set "{setting}" has no value. Write --set key=value.')
         changes |= flatten({key.strip(): _parse(value, f"--set {key}")})
     for key in changes:
+        if inside := [name for name in options if name.startswith(f"{key}.")]:
+            raise UserError(f'"{key}" is a section. Set one of its options, such as {inside[0]}.')
         if key not in options:
             raise UserError(f'Unknown option "{key}". {_suggest(key, list(options))}')
     try:
@@ -64,7 +66,7 @@ def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _suggest(key: str, known: list[str]) -> str:
-    related = [name for name in known if name.endswith(f".{key}") or name.startswith(f"{key}.")]
+    related = [name for name in known if name.endswith(f".{key}")]
     if related:
         return f"Use one of: {', '.join(related)}."
     return nearest(key, known)
@@ -86,8 +88,24 @@ def _read(source: str) -> dict[str, Any]:
     return (_read(base) if base else {}) | flatten(content)
 
 
+class _NoRepeatedKeys(yaml.SafeLoader):
+    """PyYAML would keep the last of them, and drop the options under the others."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        keys = [key.value for key, _ in node.value]
+        for number, (key, _) in enumerate(node.value):
+            if key.value in keys[:number]:
+                problem = f'"{key.value}" stands twice'
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return node
+
+
 def _parse(text: str | bytes, where: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _NoRepeatedKeys)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
+        raise UserError(f"{where}{line} is not valid YAML: {error.problem}.") from None
     except yaml.YAMLError as error:
         raise UserError(f"{where} is not valid YAML: {' '.join(str(error).split())}") from None

@@ -24,6 +24,7 @@ class Schedule(Options):
     lr: Positive = 2e-3
     pretrained_lr: Positive = 5e-5
     weight_decay: NonNegative = 0.01
+    eps: Positive = 1e-8
     warmup: Share = 0.05
     decay: Literal["linear", "none"] = "linear"
     clip: NonNegative = 1.0

@@ -5,6 +5,8 @@ import sys
 from crs_core.errors import UserError
 from ray_jobs.cli.arguments import BundleArgument
 
+HINT = "Say what you are looking for. /new starts over, and /quit ends."
+
 
 def chat(bundle: BundleArgument) -> None:
     """Talk to a bundle in the terminal. /new starts over, and /quit or Ctrl-D ends."""
@@ -13,11 +15,13 @@ def chat(bundle: BundleArgument) -> None:
 
     pipeline = load(bundle)
     pipeline.chat("Hello")  # Loads the models before the first prompt.
-    print("Say what you are looking for. /new starts over, and /quit ends.", file=sys.stderr)
+    print(HINT, file=sys.stderr)
     messages: list[dict[str, object]] = []
     while (line := _ask()) != "/quit":
         if line == "/new":
             messages = []
+        elif line.startswith("/"):
+            print(HINT, file=sys.stderr)
         elif line:
             said: dict[str, object] = {"role": "user", "content": line}
             try:

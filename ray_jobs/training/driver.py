@@ -41,7 +41,7 @@ def train_bundle(
         display.say(f"{name}: skipped, because {reason}")
 
     parameters = flatten({**recipe.model_dump(mode="json"), "data": dataset.fingerprints})
-    with _checkpoints(out) as checkpoints, tracked(Path(out).name, parameters) as run:
+    with tracked(Path(out).name, parameters) as run, _checkpoints(out) as checkpoints:
 
         def emit(event: Event) -> None:
             display.show(event)

@@ -35,7 +35,7 @@ def make_optimizer(stage: Stage[Any]) -> torch.optim.Optimizer:
         if parameters
     ]
     kind = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}[schedule.optimizer]
-    return kind(groups, weight_decay=schedule.weight_decay, fused=True)
+    return kind(groups, weight_decay=schedule.weight_decay, eps=schedule.eps, fused=True)
 
 
 class Engine:

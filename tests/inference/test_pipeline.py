@@ -146,3 +146,11 @@ def test_an_invented_fact_gives_way_to_a_plain_reply(pipeline, monkeypatch, afte
     (reply,) = Replier(pipeline.bundle).reply([offer(pipeline.bundle)])
     assert reply.generator == generator
     assert (after in reply.text) == (generator == "click")
+
+
+def test_a_refused_value_goes_to_the_back(pipeline):
+    for maker, first in (("Northforge", IDS[1::2]), ("Quillworks", IDS[::2])):
+        result = pipeline.recommend(f"Anything but {maker}", k=12)
+        assert sorted(item.id for item in result.items[:6]) == first
+        assert len(result.items) == 12
+        assert [(c.value, c.wanted) for c in result.constraints] == [(maker.lower(), False)]

@@ -1,0 +1,26 @@
+import pytest
+
+from crs_core.data.records import Catalog, Item
+from crs_core.errors import UserError
+from crs_core.inference.filters import Filters
+from crs_core.inference.pipeline import make_query
+from crs_core.inference.schema import Query
+
+
+def within(prices, **bounds):
+    items = tuple(Item(price, "A thing", attributes={"price": (price,)}) for price in prices)
+    catalog, query = Catalog(items, ("price",)), make_query(Query, "", filters={"price": bounds})
+    query.check(catalog)
+    return [p for p, kept in zip(prices, Filters(catalog).allowed(query, ()), strict=True) if kept]
+
+
+def test_a_range_reads_numbers_as_spreadsheets_save_them():
+    prices = ["$9.99", "15,99 €", "20", "1,299.00", "1.299,50", "n/a"]
+    assert within(prices, max=20) == prices[:3]
+    assert within(prices, min=1299, max=1300) == prices[3:5]
+
+
+@pytest.mark.parametrize("prices", [["1,200", "5"], ["2-4"], ["cheap"]])
+def test_a_range_over_unclear_values_is_refused(prices):
+    with pytest.raises(UserError, match=f'"{prices[0]}" is not one clear number'):
+        within(prices, min=0)
