@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from crs_core.data.records import Catalog, Conversation
-from crs_core.understanding.linker import Mention
-from crs_core.understanding.turns import merge_turns, reply_positions
 
 # From the items named so far, the most recent first, and a length, to a ranking.
 Baseline = Callable[[Sequence[str], int], list[str]]
 
 
 def baselines(chats: Iterable[Conversation], catalog: Catalog) -> dict[str, Baseline]:
-    """Counted on the training chats."""
     recommended: Counter[str] = Counter()
     appearances: defaultdict[str, list[list[str]]] = defaultdict(list)
     for chat in chats:
-        recommended.update(_recommended(chat))
+        replies = (message for message in chat.messages if message.role == "assistant")
+        recommended.update(item for message in replies for item in message.items or ())
         named = list({item for message in chat.messages for item in message.items or ()})
         for item in named:
             appearances[item].append(named)
@@ -40,9 +38,3 @@ def baselines(chats: Iterable[Conversation], catalog: Catalog) -> dict[str, Base
         "repeat": lambda named, length: list(dict.fromkeys([*named, *popular[:length]]))[:length],
         "co-occurrence": co_occurrence,
     }
-
-
-def _recommended(chat: Conversation) -> list[str]:
-    mentions = [[Mention("item", i, None, None) for i in m.items or ()] for m in chat.messages]
-    turns = merge_turns(chat.messages, mentions)
-    return [item for n in reply_positions(turns) for item in turns[n].items]

@@ -49,6 +49,8 @@ def evaluate_bundle(
     def by_protocol(ranked: Sequence[Sequence[str]]) -> dict[str, Any]:
         return {p.name: protocol_scores(p, turns, ranked, len(catalog)) for p in PROTOCOLS}
 
+    # The baselines have nothing to validate, so for the test split they count those chats too.
+    counted = dataset.chats("train") + (dataset.chats("valid") if split == "test" else [])
     right = sum(kind == turn.kind for kind, turn in zip(types, turns, strict=True))
     commonest = max(Counter(turn.kind for turn in turns).values())
     sample = random.Random(0).sample(turns, min(replies, len(turns)))
@@ -65,7 +67,7 @@ def evaluate_bundle(
         "generation": _generation(pipeline, sample, progress) if generates else {},
         "baselines": {
             name: by_protocol([rank(t.named, k) for t, k in zip(turns, lengths, strict=True)])
-            for name, rank in baselines(dataset.chats("train"), dataset.catalog).items()
+            for name, rank in baselines(counted, dataset.catalog).items()
         },
     }
 
