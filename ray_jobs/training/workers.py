@@ -13,13 +13,14 @@ import ray
 import torch
 from ray.train import RunConfig, ScalingConfig, TrainingFailedError
 from ray.train.torch import TorchTrainer, get_device
-from ray.util.queue import Empty, Queue
+from ray.util.queue import Queue
 
 from crs_core.errors import UserError
 from crs_core.recipes.options import Recipe
 from ray_jobs.training.events import Emit
 
 MOST_CPUS_BESIDE_A_GPU = 4
+SECONDS_BETWEEN_LOOKS = 0.5
 
 WORKER_ENVIRONMENT = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
@@ -80,17 +81,14 @@ def run_workers(job: Job, scale: ScalingConfig, emit: Emit) -> None:
 
 
 def _relay(queue: Queue, ended: threading.Event, emit: Emit) -> None:
-    while True:
-        last_look = ended.is_set()
-        try:
-            message = queue.get(timeout=0.1 if last_look else 1)
-        except Empty:
-            if last_look:
-                return
-            continue
-        if isinstance(message, UserError):
-            raise message
-        emit(message)
+    """It can't wait for an empty queue: after a hang-up the workers are still filling it."""
+    last_look = False
+    while not last_look:
+        last_look = ended.wait(SECONDS_BETWEEN_LOOKS)
+        for message in queue.get_nowait_batch(queue.qsize()):
+            if isinstance(message, UserError):
+                raise message
+            emit(message)
 
 
 def _work(config: dict[str, Any]) -> None:

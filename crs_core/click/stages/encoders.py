@@ -1,5 +1,6 @@
 """What the contrastive and the recommender stage share: the text and the graph encoder."""
 
+from abc import abstractmethod
 from collections.abc import Iterable
 
 import torch
@@ -28,9 +29,9 @@ class EncodersStage(Stage[Example]):
         self.graph = GraphEncoder(graph, self.index, text.width, recipe.graph)
         self.attach(text)
 
+    @abstractmethod
     def attach(self, text: TextEncoder) -> None:
         """Builds the stage's own modules around the text encoder."""
-        raise NotImplementedError
 
     @property
     def text(self) -> TextEncoder:
