@@ -9,14 +9,14 @@ from pathlib import Path
 
 from crs_core.data import parquet
 from crs_core.data.parquet import read_catalog
-from crs_core.data.records import Catalog, Conversation, Split, Suggestion, Triple
+from crs_core.data.records import SPLITS, Catalog, Conversation, Split, Suggestion, Triple
 from crs_core.errors import UserError
 from crs_core.storage import FolderFormat, Location, digest
 from crs_core.understanding.linker import Linker, Usage
 
 __all__ = ["DATASET", "Dataset", "read_catalog", "write_dataset"]
 
-DATASET = FolderFormat("dataset", 1, "crs prepare")
+DATASET = FolderFormat("dataset", 2, "crs prepare")
 
 FILES = {
     "catalog": "catalog.parquet",
@@ -42,7 +42,10 @@ class Dataset:
         for name in FILES.values():
             if not (folder / name).is_file():
                 raise UserError(f"{location} lacks {name}. Make it again with `crs prepare`.")
-        return cls(folder, manifest["fingerprints"], manifest["counts"])
+        counts = manifest["counts"]
+        if manifest["format_version"] == 1:
+            counts |= _turn_counts(parquet.read_chats(folder / FILES["chats"], "train"))
+        return cls(folder, manifest["fingerprints"], counts)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -87,12 +90,15 @@ def write_dataset(
     parquet.write_triples(folder / FILES["graph"], triples)
     chat_splits = Counter(chat.split for chat in chats)
     request_splits = Counter(suggestion.split for suggestion in suggestions)
+    training = [chat for chat in chats if chat.split == "train"]
     counts = {
         "catalog": len(catalog),
         "chats.train": chat_splits["train"],
         "chats.valid": chat_splits["valid"],
         "chats.test": chat_splits["test"],
-        "recommendations": sum(_recommends(chat) for chat in chats if chat.split == "train"),
+        **{f"chats.{split}": chat_splits[split] for split in SPLITS if split in chat_splits},
+        "recommendations": sum(map(_recommends, training)),
+        **_turn_counts(training),
         "explanations": len(explanations),
         "requests.train": request_splits["train"],
         "requests.valid": request_splits["valid"],
@@ -102,6 +108,16 @@ def write_dataset(
     fingerprints = {part: digest(folder / name) for part, name in FILES.items()}
     DATASET.write_manifest(folder, {"counts": counts, "fingerprints": fingerprints})
     return counts
+
+
+def _turn_counts(chats: Sequence[Conversation]) -> dict[str, int]:
+    """The assistant's messages that follow another, and those that have a pool."""
+    return {
+        "replies": sum(m.role == "assistant" for chat in chats for m in chat.messages[1:]),
+        "knowledge": sum(
+            m.role == "assistant" and bool(m.knowledge) for chat in chats for m in chat.messages
+        ),
+    }
 
 
 def _recommends(chat: Conversation) -> bool:

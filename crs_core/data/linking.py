@@ -26,11 +26,18 @@ def link_chats(
     messages = [message for chat in linked for message in chat.messages]
     mentions = [item for message in messages for item in message.items or ()]
     naming = sum(any(message.items for message in chat.messages) for chat in linked)
-    section.lines[:0] = [
-        f"Conversations: {len(linked):,}, with {len(messages):,} messages",
-        f"Linked: {len(mentions):,} mentions of {len(set(mentions)):,} items, "
-        f"in {naming:,} conversations",
-    ]
+    lines = [f"Conversations: {len(linked):,}, with {len(messages):,} messages"]
+    if linker.catalog:
+        lines.append(
+            f"Linked: {len(mentions):,} mentions of {len(set(mentions)):,} items, "
+            f"in {naming:,} conversations"
+        )
+    if pools := [len(message.knowledge) for message in messages if message.knowledge]:
+        lines.append(
+            f"Knowledge: {len(pools):,} pools of {sum(pools) / len(pools):,.0f} pieces on average "
+            f"and {max(pools):,} at most, {sum(bool(m.gold) for m in messages):,} with gold"
+        )
+    section.lines[:0] = lines
     return linked
 
 

@@ -17,7 +17,7 @@ _MESSAGE = {
     "content": _TEXT,
     "items": _TEXTS,
     "knowledge": _TEXTS,
-    "gold": pa.int32(),
+    "gold": pa.list_(pa.int32()),
 }
 _CHAT = {"id": _TEXT, "split": _TEXT, "messages": pa.list_(pa.struct(_MESSAGE))}
 _ITEM = {"id": _TEXT, "title": _TEXT, "year": pa.int32(), "description": _TEXT}
@@ -83,7 +83,9 @@ def read_triples(path: Path) -> list[Triple]:
 
 def _message(row: dict[str, Any]) -> Message:
     items, knowledge = tuple(row["items"]), tuple(row["knowledge"])
-    return Message(row["role"], row["content"], items, knowledge, row["gold"])
+    # Format 1 kept one position or none.
+    gold = (row["gold"],) if isinstance(row["gold"], int) else tuple(row["gold"] or ())
+    return Message(row["role"], row["content"], items, knowledge, gold)
 
 
 def _columns(records: Sequence[object], types: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from crs_core.data.formats import Source, existing, own
 from crs_core.data.linking import link_chats, link_requests
 from crs_core.data.markdown import plain_text
 from crs_core.data.reading import Reading, Request
-from crs_core.data.records import Catalog, Conversation, Message, Triple
+from crs_core.data.records import SPLITS, Catalog, Conversation, Message, Triple
 from crs_core.data.report import Report, Section, quote
 from crs_core.data.sources import Sources
 from crs_core.data.splits import HeldOut, chat_split, request_split
@@ -162,15 +162,22 @@ def _training_text(chats: _Chats, requests: _Requests) -> Iterator[Message]:
 
 
 def _summary(counts: dict[str, int]) -> list[str]:
-    chats = [counts[f"chats.{split}"] for split in ("train", "valid", "test")]
-    lines = [
-        f"Items: {counts['catalog']:,}",
-        "Chats: {:,} train, {:,} valid, {:,} test".format(*chats),
-        f"Explanations: {counts['explanations']:,}",
-        f"Suggestions: {counts['requests.train']:,} train ({counts['rationales']:,} with a "
-        f"rationale), {counts['requests.valid']:,} valid",
-        f"Triples: {counts['graph']:,}",
-    ]
-    if any(chats) and not all(chats):
+    chats = {split: counts[f"chats.{split}"] for split in SPLITS if f"chats.{split}" in counts}
+    lines = ["Chats: " + ", ".join(f"{count:,} {split}" for split, count in chats.items())]
+    if counts["knowledge"]:
+        lines.append(f"Training turns with knowledge: {counts['knowledge']:,}")
+    if counts["catalog"] or counts["explanations"]:
+        lines.append(f"Explanations: {counts['explanations']:,}")
+    if counts["catalog"]:
+        lines = [
+            f"Items: {counts['catalog']:,}",
+            *lines,
+            f"Suggestions: {counts['requests.train']:,} train ({counts['rationales']:,} with a "
+            f"rationale), {counts['requests.valid']:,} valid",
+            f"Triples: {counts['graph']:,}",
+        ]
+    if not counts["catalog"] and not chats["train"]:
+        lines.append("With no training chats, this dataset is for evaluation only.")
+    elif any(chats.values()) and not all(chats.values()):
         lines.append("A split has no chats. Add more, or pass a folder of train, valid and test.")
     return lines

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from crs_core.data.numbers import as_number
 
 Role = Literal["user", "assistant"]
-Split = Literal["train", "valid", "test"]
+Split = Literal["train", "valid", "test", "valid-unseen", "test-unseen"]
+SPLITS: tuple[Split, ...] = get_args(Split)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,13 +74,17 @@ class Catalog:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """`items` holds the ids that the message names. None leaves that to the linker."""
+    """`items` holds the ids that the message names. None leaves that to the linker.
+
+    `knowledge` is the pool that the message could draw on. `gold` holds the positions in it of
+    the relevant pieces, and only evaluation may read it.
+    """
 
     role: Role
     content: str
     items: tuple[str, ...] | None = None
     knowledge: tuple[str, ...] = ()
-    gold: int | None = None
+    gold: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -138,7 +138,7 @@ def test_chat_lines_keep_items_knowledge_and_gold(write):
     ]
     assert read_conversations(write("c.jsonl", [{"id": 5, "messages": messages}])) == [
         Conversation(
-            "5", (Message("user", "Hi", ()), Message("assistant", "Yo", ("12",), ("a", "b"), 1))
+            "5", (Message("user", "Hi", ()), Message("assistant", "Yo", ("12",), ("a", "b"), (1,)))
         )
     ]
 

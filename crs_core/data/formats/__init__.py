@@ -22,6 +22,8 @@ _SPLITS: dict[str, Split] = {
     "val": "valid",
     "dev": "valid",
     "test": "test",
+    "valid-unseen": "valid-unseen",
+    "test-unseen": "test-unseen",
 }
 
 
@@ -114,7 +116,7 @@ def existing(file: str) -> Path:
 def _split_files(folder: Path, reading: Reading) -> list[tuple[Path, Split]]:
     files: dict[Split, Path] = {}
     for file in sorted(folder.iterdir()):
-        split = _SPLITS.get(file.name.lower().partition(".")[0])
+        split = _SPLITS.get(file.name.lower().partition(".")[0].replace("_", "-"))
         if not split or file_type(file) not in SUFFIXES:
             reading.section.note("Skipped, files not named train, valid or test", quote(file.name))
         elif split in files:

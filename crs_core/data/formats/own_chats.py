@@ -81,20 +81,18 @@ def _message(row: Row, reading: Reading) -> Message | None:
         reading.section.note("Skipped, empty messages", row.place)
         return None
     knowledge = row.texts("knowledge")
-    return Message(_ROLES[role], content, items, knowledge, _gold(row, len(knowledge), reading))
+    return Message(_ROLES[role], content, items, knowledge, _gold(row, len(knowledge)))
 
 
-def _gold(row: Row, pool: int, reading: Reading) -> int | None:
-    if row.cells.get("gold") is None or not (positions := row.names("gold")):
-        return None
-    if not positions[0].isdecimal() or int(positions[0]) >= pool:
-        raise row.error(
-            f"the gold {quote(positions[0])} isn't a position among the {pool} knowledge "
-            "sentences. Count from 0, or leave it out."
-        )
-    if len(positions) > 1:
-        reading.section.note("Kept with only the first of several gold sentences", row.place)
-    return int(positions[0])
+def _gold(row: Row, pool: int) -> tuple[int, ...]:
+    positions = row.names("gold")
+    for position in positions:
+        if not position.isdecimal() or int(position) >= pool:
+            raise row.error(
+                f"the gold {quote(position)} isn't a position among the {pool} knowledge "
+                "sentences. Count from 0, or leave it out."
+            )
+    return tuple(map(int, positions))
 
 
 def _unpacked(row: Row, column: str) -> Row:
