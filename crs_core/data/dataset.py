@@ -8,6 +8,7 @@ from itertools import dropwhile
 from pathlib import Path
 
 from crs_core.data import parquet
+from crs_core.data.chat_parquet import read_chats, write_chats
 from crs_core.data.parquet import read_catalog
 from crs_core.data.records import SPLITS, Catalog, Conversation, Split, Suggestion, Triple
 from crs_core.errors import UserError
@@ -44,7 +45,7 @@ class Dataset:
                 raise UserError(f"{location} lacks {name}. Make it again with `crs prepare`.")
         counts = manifest["counts"]
         if manifest["format_version"] == 1:
-            counts |= _turn_counts(parquet.read_chats(folder / FILES["chats"], "train"))
+            counts |= _turn_counts(read_chats(folder / FILES["chats"], "train"))
         return cls(folder, manifest["fingerprints"], counts)
 
     @cached_property
@@ -60,10 +61,10 @@ class Dataset:
         return Linker(self.catalog, self.usage)
 
     def chats(self, split: Split) -> list[Conversation]:
-        return parquet.read_chats(self.folder / FILES["chats"], split)
+        return read_chats(self.folder / FILES["chats"], split)
 
     def explanations(self) -> list[Conversation]:
-        return parquet.read_chats(self.folder / FILES["explanations"], "train")
+        return read_chats(self.folder / FILES["explanations"], "train")
 
     def suggestions(self, split: Split) -> list[Suggestion]:
         return parquet.read_suggestions(self.folder / FILES["requests"], split)
@@ -84,8 +85,8 @@ def write_dataset(
     """Fills an empty folder, and returns the counts that went into its manifest."""
     parquet.write_catalog(folder / FILES["catalog"], catalog)
     usage.save(folder / FILES["usage"])
-    parquet.write_chats(folder / FILES["chats"], chats)
-    parquet.write_chats(folder / FILES["explanations"], explanations)
+    write_chats(folder / FILES["chats"], chats)
+    write_chats(folder / FILES["explanations"], explanations)
     parquet.write_suggestions(folder / FILES["requests"], suggestions)
     parquet.write_triples(folder / FILES["graph"], triples)
     chat_splits = Counter(chat.split for chat in chats)

@@ -12,13 +12,15 @@ from crs_core.understanding.linker import Linker
 def link_chats(
     chats: Sequence[Conversation], linker: Linker, section: Section
 ) -> list[Conversation]:
+    reason = "that the catalogue lacks" if linker.catalog else "that need a --catalog"
+
     def link(message: Message, chat_id: str) -> Message:
         if message.items is None:
             return replace(message, items=_named(message.content, linker))
         unknown = [item for item in message.items if item not in linker.catalog]
         for item in unknown:
             example = f"{quote(item)} in conversation {quote(chat_id)}"
-            section.note("Skipped, item ids that the catalogue lacks", example)
+            section.note(f"Skipped, item ids {reason}", example)
         known = tuple(item for item in message.items if item not in unknown)
         return replace(message, items=known) if unknown else message
 
@@ -32,10 +34,11 @@ def link_chats(
             f"Linked: {len(mentions):,} mentions of {len(set(mentions)):,} items, "
             f"in {naming:,} conversations"
         )
-    if pools := [len(message.knowledge) for message in messages if message.knowledge]:
+    grounded = [m for m in messages if m.role == "assistant" and m.knowledge]
+    if pools := [len(message.knowledge) for message in grounded]:
         lines.append(
             f"Knowledge: {len(pools):,} pools of {sum(pools) / len(pools):,.0f} pieces on average "
-            f"and {max(pools):,} at most, {sum(bool(m.gold) for m in messages):,} with gold"
+            f"and {max(pools):,} at most, {sum(bool(m.gold) for m in grounded):,} with gold"
         )
     section.lines[:0] = lines
     return linked

@@ -1,18 +1,27 @@
-"""Attribute values as numbers, for range filters."""
+"""Numbers as people and spreadsheets write them, in cells and in attribute values."""
 
+import math
 import re
 import unicodedata
 
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
-_GROUPED = re.compile(r"[-+]?\d{1,3}((,\d{3})+\.\d+|(,\d{3}){2,})")
-_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+),\d{1,2}")
+_EXPONENT = r"([eE][-+]?\d+)?"
+_TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL_POINT = re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}")
+_DECIMAL_COMMA = re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}")
 
 
-def as_number(value: str) -> float | None:
-    """Currency signs aside. None for anything else, and for `1,200`, which has two readings."""
-    text = "".join(c for c in value if unicodedata.category(c) != "Sc").strip()
-    if _PLAIN.fullmatch(text) or _GROUPED.fullmatch(text):
-        return float(text.replace(",", ""))
-    if _DECIMAL_COMMA.fullmatch(text):
-        return float(text.replace(".", "").replace(",", "."))
-    return None
+def as_number(value: str, decimal_commas: bool = False) -> float | None:
+    """Currency signs aside. None for anything else, and for `1,200`, which has two readings.
+
+    So has `1.200` with `decimal_commas`, which says that the file may use them.
+    """
+    text = "".join(c for c in value if unicodedata.category(c) != "Sc").strip().replace("−", "-")
+    if (unclear := _TWO_READINGS.fullmatch(text)) and (unclear[1] == "," or decimal_commas):
+        return None
+    if _DECIMAL_POINT.fullmatch(text):
+        number = float(text.replace(",", ""))
+    elif _DECIMAL_COMMA.fullmatch(text):
+        number = float(text.replace(".", "").replace(",", "."))
+    else:
+        return None
+    return number if math.isfinite(number) else None

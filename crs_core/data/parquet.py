@@ -1,25 +1,18 @@
-"""How each kind of record is laid out in Parquet."""
+"""How the catalogue, requests and the graph are laid out in Parquet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crs_core.data.records import Catalog, Conversation, Item, Message, Split, Suggestion, Triple
+from crs_core.data.records import Catalog, Item, Split, Suggestion, Triple
 from crs_core.errors import UserError
 
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
-_MESSAGE = {
-    "role": _TEXT,
-    "content": _TEXT,
-    "items": _TEXTS,
-    "knowledge": _TEXTS,
-    "gold": pa.list_(pa.int32()),
-}
-_CHAT = {"id": _TEXT, "split": _TEXT, "messages": pa.list_(pa.struct(_MESSAGE))}
 _ITEM = {"id": _TEXT, "title": _TEXT, "year": pa.int32(), "description": _TEXT}
 _SUGGESTION = {
     "request": _TEXT,
@@ -49,22 +42,6 @@ def read_catalog(path: Path) -> Catalog:
     return Catalog(tuple(items), attributes)
 
 
-def write_chats(path: Path, chats: Sequence[Conversation]) -> None:
-    messages = [
-        [(m.role, m.content, m.items, m.knowledge, m.gold) for m in chat.messages] for chat in chats
-    ]
-    columns = _columns(chats, {"id": _TEXT, "split": _TEXT})
-    _write(path, {**columns, "messages": pa.array(messages, _CHAT["messages"])})
-
-
-def read_chats(path: Path, split: Split) -> list[Conversation]:
-    columns = _read(path, split)
-    return [
-        Conversation(id, tuple(map(_message, messages)), split)
-        for id, messages in zip(columns["id"], columns["messages"], strict=True)
-    ]
-
-
 def write_suggestions(path: Path, suggestions: Sequence[Suggestion]) -> None:
     _write(path, _columns(suggestions, _SUGGESTION))
 
@@ -81,11 +58,13 @@ def read_triples(path: Path) -> list[Triple]:
     return list(map(Triple, *_read(path).values()))
 
 
-def _message(row: dict[str, Any]) -> Message:
-    items, knowledge = tuple(row["items"]), tuple(row["knowledge"])
-    # Format 1 kept one position or none.
-    gold = (row["gold"],) if isinstance(row["gold"], int) else tuple(row["gold"] or ())
-    return Message(row["role"], row["content"], items, knowledge, gold)
+@contextmanager
+def opened(path: Path, read_dictionary: Sequence[str] | None = None) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path, read_dictionary=read_dictionary) as file:
+            yield file
+    except pa.ArrowException as error:
+        raise UserError(f"{path} is damaged. Copy it or make it again.") from error
 
 
 def _columns(records: Sequence[object], types: dict[str, Any]) -> dict[str, Any]:
@@ -100,11 +79,8 @@ def _write(path: Path, columns: dict[str, Any]) -> None:
 
 
 def _read(path: Path, split: Split | None = None) -> dict[str, list[Any]]:
-    try:
-        with pq.ParquetFile(path) as file:
-            table = file.read()
-    except pa.ArrowException as error:
-        raise UserError(f"{path} is damaged. Copy it or make it again.") from error
+    with opened(path) as file:
+        table = file.read()
     if split:
         wanted = [name == split for name in table["split"].to_pylist()]
         table = table.filter(pa.array(wanted, pa.bool_()))

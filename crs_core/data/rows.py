@@ -5,9 +5,11 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from crs_core.data import limits
+from crs_core.data.numbers import as_number
 from crs_core.data.report import quote
 from crs_core.errors import UserError
 
@@ -15,8 +17,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # Replies repeat this text in a terminal, so colour codes go along with the zero-width marks.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
 _NO_NUMBER = ("", "nan", "na", "n/a", "#n/a", "null", "none")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def column_key(header: str) -> str:
@@ -33,11 +33,16 @@ class Row:
     cells: Mapping[str, Any]
     decimal_commas: bool = False
 
+    @property
+    def where(self) -> str:
+        """The place, for a report on several files."""
+        return f"{PurePath(self.file).name}, {self.place}"
+
     def error(self, message: str) -> UserError:
         return UserError(f"{self.file}, {self.place}: {message}")
 
     def text(self, column: str) -> str:
-        return self._text(column, self.cells.get(column))
+        return self.clean(column, self.cells.get(column))
 
     def name(self, column: str) -> str:
         """A short text on one line, such as an id or a title."""
@@ -46,32 +51,22 @@ class Row:
     def names(self, column: str) -> tuple[str, ...]:
         """The distinct entries of a list, or of text such as "a|b"."""
         cell = self.cells.get(column)
-        parts = cell if isinstance(cell, list) else self._text(column, cell).split("|")
+        parts = cell if isinstance(cell, list) else self.clean(column, cell).split("|")
         return tuple(dict.fromkeys(filter(None, (self._name(column, part) for part in parts))))
-
-    def texts(self, column: str) -> tuple[str, ...]:
-        """A list whose positions matter, so nothing is taken out of it."""
-        cell = self.cells.get(column)
-        if isinstance(cell, list):
-            return tuple(self._text(column, part) for part in cell)
-        return (text,) if (text := self._text(column, cell)) else ()
 
     def number(self, column: str) -> float | None:
         written = self.text(column)
         if written.casefold() in _NO_NUMBER:
             return None
-        text = written.replace("−", "-")
-        unclear = _GROUPED.fullmatch(text) and ("," in text or self.decimal_commas)
-        text = text.replace(",", ".")
-        if unclear or not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+        if (number := as_number(written, self.decimal_commas)) is None:
             raise self.error(
-                f"the {column} {quote(written)} isn't a plain number. Write it like 1234 or 0.5, "
+                f"the {column} {quote(written)} isn't one clear number. Write it like 1234 or 0.5, "
                 "with no thousands separator or unit, or leave it empty."
             )
-        return float(text)
+        return number
 
     def _name(self, column: str, cell: Any) -> str:
-        name = " ".join(self._text(column, cell).split())
+        name = " ".join(self.clean(column, cell).split())
         if len(name) > limits.NAME_CHARACTERS:
             raise self.error(
                 f"the {column} {quote(name)} has over {limits.NAME_CHARACTERS:,} characters. "
@@ -79,7 +74,8 @@ class Row:
             )
         return name
 
-    def _text(self, column: str, cell: Any) -> str:
+    def clean(self, column: str, cell: Any) -> str:
+        """A cell, or a part of one, as text."""
         if isinstance(cell, float):
             # Data frames turn a column of whole numbers with gaps into floats and NaN.
             return "" if math.isnan(cell) else str(int(cell) if cell.is_integer() else cell)

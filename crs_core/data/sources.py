@@ -39,7 +39,8 @@ class Sources:
                 seen.add(identity)
         supplied = any(Source.parse(text).format.catalog for text in self.chats)
         if self.catalog is None and not supplied and (self.requests or self.graph):
-            raise UserError("--requests and --graph refer to items. Pass --catalog too.")
+            option = "--requests" if self.requests else "--graph"
+            raise UserError(f"{option} refers to items. Pass --catalog too, or leave it out.")
         self._check_columns()
         try:
             "".encode(self.encoding)

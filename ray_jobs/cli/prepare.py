@@ -20,7 +20,8 @@ def prepare(
         Option(
             metavar="[FORMAT:]F",
             help="Rows of conversation_id, role, content, or JSON lines of id and messages. "
-            "`redial:F` reads ReDial, and `redial:` downloads it. Repeatable.",
+            "A message may have knowledge and gold. FORMAT is redial, wizard or holl-e, and "
+            "`redial:` or `wizard:` alone downloads the set. Repeatable.",
         ),
     ] = None,
     requests: Annotated[
@@ -50,7 +51,8 @@ def prepare(
     """Turn a catalogue, chats and requests into a dataset, and report what was read.
 
     Files are CSV, TSV, JSON Lines or Parquet, plain or gzipped. A folder with train.*, valid.*
-    and test.* keeps those splits.
+    and test.* keeps those splits, and valid-unseen.* and test-unseen.* too. Chats with
+    knowledge need no catalogue.
     """
     from crs_core.data import prepare as preparation
     from crs_core.errors import UserError

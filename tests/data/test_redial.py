@@ -2,13 +2,10 @@
 
 import io
 import json
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from crs_core.data import download
 from crs_core.data.formats import read_conversations, redial
 from crs_core.data.records import Item, Message
 from crs_core.errors import UserError
@@ -72,33 +69,11 @@ def test_an_unpacked_folder_reads_the_same(write, tmp_path):
 
 
 @pytest.fixture
-def answers(tmp_path, monkeypatch):
-    """What the server sends next, as pairs of a body and the length that it announces."""
-    queue = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if not queue:
-                self.send_error(503)
-                return
-            body, length = queue.pop(0)
-            self.send_response(200)
-            self.send_header("Content-Length", str(length))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setattr(redial, "URL", f"http://127.0.0.1:{server.server_port}/redial.zip")
-        monkeypatch.setattr(redial, "DIALOGUES", {"train_data.jsonl": 20, "test_data.jsonl": 1})
-        monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
-        monkeypatch.setenv("CRS_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield queue
-        server.shutdown()
+def answers(server, monkeypatch):
+    url, queue = server
+    monkeypatch.setattr(redial, "URL", url)
+    monkeypatch.setattr(redial, "DIALOGUES", {"train_data.jsonl": 20, "test_data.jsonl": 1})
+    return queue
 
 
 def whole(body):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from crs_core.data.formats import own, own_chats, reddit, redial
+from crs_core.data.formats import holl_e, own, own_chats, reddit, redial, wizard
 from crs_core.data.reading import Reading, Request
 from crs_core.data.records import Catalog, Conversation, Split
 from crs_core.data.report import quote
@@ -41,6 +41,8 @@ class Format:
 OWN = Format(chats=own_chats.read_chats, requests=own.read_requests)
 FORMATS = {
     "redial": Format(redial.read_chats, None, redial.read_catalog, redial.fetch, own_splits=True),
+    "wizard": Format(wizard.RELEASE.read_chats, fetch=wizard.fetch, own_splits=True),
+    "holl-e": Format(holl_e.RELEASE.read_chats, own_splits=True),
     "reddit": Format(requests=reddit.read_requests),
 }
 
@@ -118,7 +120,7 @@ def _split_files(folder: Path, reading: Reading) -> list[tuple[Path, Split]]:
     for file in sorted(folder.iterdir()):
         split = _SPLITS.get(file.name.lower().partition(".")[0].replace("_", "-"))
         if not split or file_type(file) not in SUFFIXES:
-            reading.section.note("Skipped, files not named train, valid or test", quote(file.name))
+            reading.section.note("Skipped, files not named after a split", quote(file.name))
         elif split in files:
             raise UserError(f"{folder} has both {files[split].name} and {file.name}. Remove one.")
         else:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crs_core.data.formats.own import list_others
+from crs_core.data.pools import read_pool
 from crs_core.data.reading import Reading
 from crs_core.data.records import Conversation, Message, Role
 from crs_core.data.report import quote
@@ -80,25 +81,16 @@ def _message(row: Row, reading: Reading) -> Message | None:
     if not content and not items:
         reading.section.note("Skipped, empty messages", row.place)
         return None
-    knowledge = row.texts("knowledge")
-    return Message(_ROLES[role], content, items, knowledge, _gold(row, len(knowledge)))
-
-
-def _gold(row: Row, pool: int) -> tuple[int, ...]:
-    positions = row.names("gold")
-    for position in positions:
-        if not position.isdecimal() or int(position) >= pool:
-            raise row.error(
-                f"the gold {quote(position)} isn't a position among the {pool} knowledge "
-                "sentences. Count from 0, or leave it out."
-            )
-    return tuple(map(int, positions))
+    pool, gold = read_pool(row, reading.section)
+    if pool and role == "user":
+        reading.section.note("Unused, knowledge on a user's message, not on its reply", row.place)
+    return Message(_ROLES[role], content, items, pool, gold)
 
 
 def _unpacked(row: Row, column: str) -> Row:
     """CSV has no lists, so exports write them into a cell as JSON."""
     cell = row.cells.get(column)
-    if not (isinstance(cell, str) and cell.startswith("[") and cell.endswith("]")):
+    if not (isinstance(cell, str) and (cell := cell.strip()).startswith("[") and cell[-1] == "]"):
         return row
     try:
         return replace(row, cells={**row.cells, column: json.loads(cell)})
