@@ -1,0 +1,146 @@
+"""Plain replies, for a bundle with no generator and to end a reply that fails its check."""
+
+import re
+from collections.abc import Sequence
+
+from crs_core.data.facts import YEAR, Fact, item_text, long_words
+from crs_core.data.records import Item
+from crs_core.grounding.claims import places
+from crs_core.grounding.evidence import Evidence
+from crs_core.grounding.ordinary import ordinary
+from crs_core.grounding.records import Piece, Situation
+from crs_core.understanding.attributes import attributes_named, label
+from crs_core.understanding.words import phrase
+
+NOTHING_LEFT = "Nothing in the catalogue is left that fits. What else would you consider?"
+LONGEST_QUOTE = 400
+# "Oh!" and "Sure thing." promise a reply rather than give one.
+FEWEST_WORDS = 3
+
+_ENDED = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?]) |(?<=[。！？])")
+_PARTICIPLE = re.compile(r".+ (by|in|at|on|for|from|with|to|of)|starring|featuring")
+_FLAG = re.compile(r"(is|has|in|on|for|can) .+")
+_PLURAL = re.compile(r".*[^siu]s")
+
+
+def plain_reply(situation: Situation, chosen: Sequence[Piece], said: str = "") -> str:
+    """Sentences made from `chosen` that go on from `said`. Empty if that needs nothing more."""
+    subject, parts = situation.subject, []
+    it = subject if subject and _only_of(subject, situation, said) else None
+    if subject and situation.type == "recommendation" and not names(said, subject):
+        parts.append(_ended(f"You might like {subject.name}"))
+        it = subject
+    heard = Evidence(" ".join([said, *parts]))
+    for piece in chosen:
+        item, fact = piece.item, piece.fact
+        if item is None or fact is None:
+            sentence = _ended(_cut(piece.text))
+            if not phrase(sentence) or heard.has(phrase(sentence)):
+                continue
+        elif _given(fact, item, heard, subject):
+            continue
+        else:
+            sentence = fact_sentence(fact, None if it and it.id == item.id else item)
+        if sentence not in parts:
+            parts.append(sentence)
+            it = subject if item and subject and item.id == subject.id else None
+    return " ".join(parts) or _filler(situation, said)
+
+
+def names(text: str, item: Item) -> bool:
+    """Whether `text` has the item's name exactly."""
+    return next(places(item.name, text), None) is not None
+
+
+def fact_sentence(fact: Fact, item: Item | None = None) -> str:
+    """The fact as said of "it", or of `item` by name."""
+    if fact.attribute is None:
+        return _ended(f"About {item.name}: {fact.values[0]}" if item else fact.values[0])
+    name, values, it = label(fact.attribute), listed(fact.values), item.name if item else "it"
+    if _PARTICIPLE.fullmatch(name) or _FLAG.fullmatch(name):
+        if not values:
+            return _ended(f'I don\'t have "{name}" for {it}')
+        if _FLAG.fullmatch(name):
+            return _ended(f'For {it}, "{name}" is {values}')
+        return _ended(f"{item.name if item else 'It'} is {name} {values}")
+    if len(fact.values) > 1:
+        name = _plural(name)
+    owned = f"the {name} of {it}" if item else f"its {name}"
+    if not values:
+        return _ended(f"I don't have {owned}")
+    plural = len(fact.values) > 1 or (_PLURAL.fullmatch(name) and not name.endswith("series"))
+    return _ended(f"{owned[0].upper()}{owned[1:]} {'are' if plural else 'is'} {values}")
+
+
+def listed(values: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(values[:-1]), *values[-1:]]))
+
+
+def _only_of(subject: Item, situation: Situation, said: str) -> bool:
+    """Whether `said` names the subject and nothing else that "its" could mean."""
+    if not names(said, subject):
+        return False
+    rest = said.replace(subject.name, " ")
+    if any(p.item and p.item.id != subject.id and p.item.title in rest for p in situation.pool):
+        return False
+    row = Evidence(item_text(subject))
+    marked = (phrase(word) for word in re.findall(r"\w+", rest) if not word.islower())
+    return all(ordinary(word) or row.has(word) for word in marked)
+
+
+def _given(fact: Fact, item: Item, heard: Evidence, subject: Item | None) -> bool:
+    if not ((subject and item.id == subject.id) or heard.has(phrase(item.title))):
+        return False
+    if fact.attribute is None:
+        words = long_words(fact.text)
+        echoed = len(words & long_words(heard.text))
+        return heard.has(phrase(fact.text)) or (echoed >= 2 and 2 * echoed >= len(words))
+    if fact.attribute == YEAR and fact.values:
+        return heard.has(fact.values[0])
+    rest = Evidence(heard.text.replace(item.name, " "))
+    named = bool(attributes_named(rest.text, [fact.attribute]))
+    if not fact.values:
+        return named and rest.has("don t have")
+    # To have said who directed it is not to have said that they also wrote it.
+    others = {v for name, vs in item.attributes.items() if name != fact.attribute for v in vs}
+    return any(
+        rest.has(phrase(value)) and (named or not (value in others or ordinary(phrase(value))))
+        for value in fact.values
+    )
+
+
+def _filler(situation: Situation, said: str) -> str:
+    if situation.type == "question" and "?" not in said:
+        return "What would you like to know?" if situation.subject else "What are you looking for?"
+    named = situation.subject and names(said, situation.subject)
+    if named or "?" in said or len(phrase(said).split()) >= FEWEST_WORDS:
+        return ""
+    if situation.type is None:
+        return "I don't know much about that."
+    return "Just ask if you'd like a suggestion."
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.split())
+    if len(text) <= LONGEST_QUOTE:
+        return text
+    if ends := [end.start() for end in _SENTENCE_END.finditer(text, 0, LONGEST_QUOTE + 1)]:
+        return text[: ends[-1]]
+    return text[:LONGEST_QUOTE].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def _plural(name: str) -> str:
+    head, of, rest = name.partition(" of ")
+    if re.search("[^aeiou]y$", head):
+        head = head[:-1] + "ies"
+    elif head.endswith(("ss", "us", "x", "ch", "sh")):
+        head += "es"
+    elif not head.endswith("s"):
+        head += "s"
+    return head + of + rest
+
+
+def _ended(text: str) -> str:
+    return text if _ENDED.search(text) else text + "."
