@@ -40,8 +40,9 @@ def read_chats(path: Path, split: Split) -> list[Conversation]:
         for group in range(file.num_row_groups):
             wanted = pc.equal(file.read_row_group(group, ["split"])["split"], split)
             if pc.any(wanted).as_py():
-                for batch in file.read_row_group(group).filter(wanted).to_batches():
-                    chats += _chats(batch, split)
+                chats += _chats(file.read_row_group(group).filter(wanted), split)
+    # Decoding takes several times the result's size, which Arrow would keep for reuse.
+    pa.default_memory_pool().release_unused()
     return chats
 
 
@@ -73,8 +74,9 @@ def _lists(values: pa.Array, groups: Sequence[Sequence[object]]) -> pa.ListArray
     return pa.ListArray.from_arrays(offsets, values)
 
 
-def _chats(batch: pa.RecordBatch, split: Split) -> Iterator[Conversation]:
-    structs = batch["messages"].flatten()
+def _chats(table: pa.Table, split: Split) -> Iterator[Conversation]:
+    lists = table["messages"].combine_chunks()
+    structs = lists.flatten()
     columns = [structs.field(name).to_pylist() for name in _FIELDS]
     messages = (
         # Format 1 kept one gold position or none.
@@ -83,8 +85,8 @@ def _chats(batch: pa.RecordBatch, split: Split) -> Iterator[Conversation]:
             *columns, _pools(structs.field("knowledge")), strict=True
         )
     )
-    sizes = batch["messages"].value_lengths().to_pylist()
-    for chat_id, size in zip(batch["id"].to_pylist(), sizes, strict=True):
+    sizes = lists.value_lengths().to_pylist()
+    for chat_id, size in zip(table["id"].to_pylist(), sizes, strict=True):
         yield Conversation(chat_id, tuple(islice(messages, size)), split)
 
 

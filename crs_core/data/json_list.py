@@ -55,13 +55,16 @@ class _Window:
 def json_list(name: str, stream: TextIO, fix: str) -> Iterator[dict[str, Any]]:
     """`fix` ends the message for a file that isn't a list at all."""
     window = _Window(stream)
+    if not window.peek():
+        raise UserError(f"{name} is empty. Copy it again, or leave it out.")
     if not window.skip("["):
-        raise UserError(f"{name} isn't a JSON list. {fix}")
+        raise UserError(f"{name} isn't a JSON list, which starts with [. {fix}")
     count = 0
     while not window.skip("]"):
         if (count and not window.skip(",")) or (record := window.record()) is None:
             raise UserError(
-                f"{name}, entry {count + 1}: this isn't a whole JSON object. Copy the file again."
+                f"{name}, entry {count + 1}: this isn't a whole JSON object. "
+                "Check the commas around it, or copy the file again."
             )
         count += 1
         yield record

@@ -65,8 +65,10 @@ def link_requests(
 def _suggested(row: Request, linker: Linker, section: Section) -> tuple[str, ...]:
     if not row.text:
         section.note("Skipped, rows with no request", row.place)
-    elif row.split == "test":
-        section.note("Skipped, test rows, since requests only train and validate", row.place)
+    elif row.split not in ("train", "valid"):
+        section.note(
+            "Skipped, test or unseen rows, since requests only train and validate", row.place
+        )
     elif row.item:
         if item := row.item if row.item in linker.catalog else linker.resolve(row.item):
             return (item,)

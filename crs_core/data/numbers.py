@@ -8,6 +8,12 @@ _EXPONENT = r"([eE][-+]?\d+)?"
 _TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_POINT = re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}")
 _DECIMAL_COMMA = re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}")
+_MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+
+
+def is_missing(value: str) -> bool:
+    """Whether this is how an export says that there is no number."""
+    return value.casefold() in _MISSING
 
 
 def as_number(value: str, decimal_commas: bool = False) -> float | None:

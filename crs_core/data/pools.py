@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from crs_core.data import limits
-from crs_core.data.numbers import as_number
+from crs_core.data.numbers import as_number, is_missing
 from crs_core.data.report import Section, quote
 from crs_core.data.rows import Row
 
@@ -23,23 +23,27 @@ def pool_of(pieces: Iterable[str], row: Row) -> tuple[str, ...]:
 
 def read_pool(row: Row, section: Section) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The pool, and the positions in it of the pieces that `gold` points at in the file."""
-    written = _pieces(row)
+    written = _pieces(row, section)
     pool = pool_of(written, row)
     if not all(written):
         section.note("Tidied, pools with blank pieces", row.place)
     if len(pool) < sum(map(bool, written)):
         section.note("Tidied, pools with repeated pieces", row.place)
-    gold = (_gold_piece(row, position, written) for position in row.names("gold"))
+    positions = (position for position in row.names("gold") if not is_missing(position))
+    gold = (_gold_piece(row, position, written) for position in positions)
     return pool, tuple(dict.fromkeys(map(pool.index, gold)))
 
 
-def _pieces(row: Row) -> list[str]:
+def _pieces(row: Row, section: Section) -> list[str]:
     """The pieces as they are written, blank ones included, since `gold` counts them."""
     cell = row.cells.get("knowledge")
     if not isinstance(cell, list | dict | bytes) and not row.text("knowledge"):
         return []
     if isinstance(cell, str):
-        cell = re.split(r"\r\n?|\n" if "\n" in row.text("knowledge") else r"\|", cell)
+        in_lines = "\n" in row.text("knowledge")
+        if in_lines and "|" in cell:
+            section.note("Split at line breaks and not at |, knowledge with both", row.place)
+        cell = re.split(r"\r\n?|\n" if in_lines else r"\|", cell)
     elif not isinstance(cell, list):
         cell = [cell]
     for position, piece in enumerate(cell):

@@ -9,14 +9,13 @@ from pathlib import PurePath
 from typing import Any
 
 from crs_core.data import limits
-from crs_core.data.numbers import as_number
+from crs_core.data.numbers import as_number, is_missing
 from crs_core.data.report import quote
 from crs_core.errors import UserError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Replies repeat this text in a terminal, so colour codes go along with the zero-width marks.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
-_NO_NUMBER = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 
 
 def column_key(header: str) -> str:
@@ -56,7 +55,7 @@ class Row:
 
     def number(self, column: str) -> float | None:
         written = self.text(column)
-        if written.casefold() in _NO_NUMBER:
+        if is_missing(written):
             return None
         if (number := as_number(written, self.decimal_commas)) is None:
             raise self.error(

@@ -69,7 +69,9 @@ def test_every_file_type_gives_the_same_pool(name, write):
     assert [(m.knowledge, m.gold) for m in read.messages] == [((), ()), (tuple(POOL), (2, 0))]
 
 
-@pytest.mark.parametrize(("gold", "read"), [(0, (0,)), (1.0, (1,)), (None, ()), ([], ())])
+@pytest.mark.parametrize(
+    ("gold", "read"), [(0, (0,)), (1.0, (1,)), (None, ()), ([], ()), ("n/a", ())]
+)
 def test_gold_is_one_position_or_none(gold, read, write):
     [found] = read_conversations(write("c.jsonl", [chat(knowledge=POOL, gold=gold)]))
     assert found.messages[1].gold == read
@@ -88,6 +90,7 @@ def test_gold_follows_its_piece_past_blanks_and_repeats(name, content, write, pr
     reply = dataset.chats("train")[0].messages[1]
     assert (reply.knowledge, reply.gold) == (("a", "b|c"), (1, 0))
     assert "blank pieces: 1" in report and "repeated pieces: 1" in report
+    assert ("knowledge with both: 1" in report) == (name == "train.csv")
 
 
 @pytest.mark.parametrize(

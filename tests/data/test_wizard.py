@@ -106,6 +106,7 @@ ONE = FILES["train.json"]
         ("w.json", ONE[:-9], "entry 1: this isn't a whole JSON object"),
         ("w.json", ONE[:-1], "entry 2: this isn't a whole JSON object"),
         ("w.json", ONE + ONE, "goes on after the end"),
+        ("w.json", " ", "is empty"),
         ("w.json", "[]", "has no dialogues"),
         ("w.json", ONE.encode("utf-16"), "isn't UTF-8"),
         ("w.tgz", WHOLE[:3000], "damaged or cut off"),
