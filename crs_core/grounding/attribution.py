@@ -13,7 +13,8 @@ _PRONOUN = re.compile(r"\b(?:it|its|this|that one)\b")
 _USER = re.compile(
     r"\byou(?:['’](?:re|ve)| (?:really |also |do |did |just )?(?:liked?|loved?|enjoy(?:ed)?|"
     r"want(?:ed)?|prefer|need|hated?|dislike|mentioned|said|asked|are|were|have|seem|don|didn))\b"
-    r"|\b(?:do|did|are|have|would) you\b|\byour\b|\bfans? of\b"
+    r"|\b(?:do|did|are|have|would) you\b|^(?:as|for) (?:a fan|fans) of\b"
+    r"|\byour (?=(?:\x02+ )?(?:budget|limit|love|liking|taste|interest|request)\b)"
     r"|^(?:hi|hello|hey|thanks|thank you|bye),? (?=\x02+[,.!])"
 )
 _USER_END = re.compile(
@@ -32,6 +33,8 @@ _RELATIVE = re.compile(r",? \(?(?:which|whose)\b")
 _WHO = re.compile(r",? who\b[^,;]*")
 _AND = re.compile(r",? (?:and|or|&) |, ")
 _NEGATION = re.compile(r"(?:\bnot|n['’]t|\bno) (?:(?:an?|any|really|have|by|\x03+) )*$")
+
+_DATED = re.compile(r"\b(?:released|came out|published|launched) in $")
 
 _INTRODUCES = re.compile(
     r'"?(?: (?:of|for) \x01+)?(?:[ :]+(?:by|is|are|was|were|at|includes?|only|just|both))*[ :]+"?'
@@ -53,6 +56,8 @@ class Statement:
     items: tuple[Item, ...]
     roles: tuple[Role, ...] = ()
     denied: bool = False
+    dated: bool = False
+    """Whether the claim says when the item came out."""
 
 
 class Attribution:
@@ -88,6 +93,7 @@ class Attribution:
                 self._items(claim),
                 role,
                 bool(_NEGATION.search(self._text, max(0, claim.start - 40), claim.start)),
+                claim.kind == "number" and bool(_DATED.search(self._text, 0, claim.start)),
             )
             for claim, role in zip(claims, roles, strict=True)
         ]
@@ -160,7 +166,9 @@ class Attribution:
             if claim.start in clause:
                 part = self._text[clause.start : clause.stop]
                 return not self._text.startswith(" in it", claim.end) and (
-                    ITEM not in part or bool(re.search("[\x01\x02] (?:and|or) [\x01\x02]", part))
+                    ITEM not in part
+                    or self._text.startswith((f" and {ITEM}", f" or {ITEM}"), claim.end)
+                    or self._text.endswith((f"{ITEM} and ", f"{ITEM} or "), 0, claim.start)
                 )
         return False
 
@@ -198,7 +206,12 @@ class Attribution:
 
     def _role_before(self, claim: Claim) -> tuple[Role, ...]:
         spans = [span for span in self._reading.attributes if span[1] <= claim.start]
-        if not spans or not _INTRODUCES.fullmatch(self._text, spans[-1][1], claim.start):
+        if not spans:
+            return ()
+        start, end, _ = spans[-1]
+        # As in "its director, A, is great".
+        apposed = self._text.endswith("its ", 0, start) and self._text[end : claim.start] == ", "
+        if not (apposed or _INTRODUCES.fullmatch(self._text, end, claim.start)):
             return ()
         if spans[-1][2] == (YEAR,) and claim.start - spans[-1][1] == 1:
             # "In the year 2154" is plot.

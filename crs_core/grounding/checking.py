@@ -38,6 +38,7 @@ class Checker:
         self.linker = linker
         self.reader = Reader(linker)
         self.prices = tuple(n for n, _ in attributes_named("price cost", self.reader.attributes))
+        self.dates = tuple(n for n, _ in attributes_named("year date", self.reader.attributes))
         self.linked = lru_cache(maxsize=1024)(self._linked)
 
     def start(self, situation: Situation, chosen: Sequence[Piece]) -> "Check":
@@ -157,6 +158,8 @@ class Check:
     def _true_of(self, item: Item, statement: Statement) -> bool:
         claim = statement.claim
         roles = statement.roles
+        if statement.dated and item.year is not None:
+            roles = (self._checker.dates,)
         if not roles and claim.money and self._checker.prices:
             # Unless the row itself writes that sum, as a description may for a part.
             roles = (

@@ -32,6 +32,7 @@ _ACTS = re.compile(
     r"['’]s\b| (?:also )?(?:\w{3,}ed|wrote|made|won|sang|plays|stars|was born|is in)\b"
     r"| (?:is|was) (?:the|its) \x03| \x03"
 )
+_BEFORE_VALUE = re.compile(r"(?:\b(?:by|is|are|and|with|[a-z]+(?:s|ing))|,) $")
 _FIRST_NAMES = ("will", "may", "don")
 
 Kind = Literal["title", "value", "name", "number"]
@@ -139,12 +140,14 @@ class Reader:
         named = [item for item in items if item.title in text]
         for item in named:
             for start in places(item.name, text):
-                if item is items[0] or item.name.casefold() not in items[0].values:
+                # An item may bear the name of a person, who is then also a value.
+                shared = any(item.name.casefold() in other.values for other in (item, items[0]))
+                if not shared or not _BEFORE_VALUE.search(text, 0, start):
                     yield Naming(start, start + len(item.name), item)
         for item in (*items[:1], *named):
             for values in item.attributes.values():
                 for value in values:
-                    if value in text and value != item.title and _wordy(value):
+                    if value in text and _wordy(value):
                         for start in places(value, text):
                             yield Claim("value", start, start + len(value), value, value.casefold())
         for item in named:

@@ -2,6 +2,7 @@
 
 from crs_core.understanding.attributes import stem
 
+# Any of these may have a stray capital in mid-sentence without being a name.
 _GRAMMAR = """
 a about above absolutely across actually after again against ah aha all almost along already
 alright also although always am among an and another any anybody anyone anything anyway anyways
@@ -19,6 +20,7 @@ them themselves then there therefore these they this those though through throug
 too toward towards tv um under unless unlike until up upon us usually ve very was wasn we well were
 weren what whatever whats when whenever where whether which while who whoever whom whose why will
 with within without won would wouldn wow yeah yep yes yet you your yours yourself yup
+check enjoy good great try
 """
 _RECOMMENDING = """
 afternoon agree amazing appeal ask available awesome bad based beautiful believe best better bet

@@ -15,7 +15,7 @@ _MARK = re.compile(r"[.!?…。！？\n]")
 _END = re.compile(
     r"(?:[.!?…]+[\"'”’)\]]*(?=\s)|[。！？]++[”’」』）]*+|(?<=\S)(?=[^\S\n]*\n))(?=\s*(\S))"
 )
-_ABBREVIATION = re.compile(r"\b(?:[A-Z][rst]?|Mrs|Prof|vs|e\.g|i\.e)\.$")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]|[DJMS]r|Mr?s|[LMS]t|Prof|vs|e\.g|i\.e)\.$")
 
 
 @dataclass(frozen=True, slots=True)
