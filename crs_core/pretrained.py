@@ -6,11 +6,18 @@ from typing import Any, Literal
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    PreTrainedTokenizerFast,
+)
 
 from crs_core.errors import UserError
 
-Kind = Literal["encoder", "generator"]
+Kind = Literal["encoder", "click", "knoformer"]
+"""The recipe's section that names the model."""
 
 TINY = "tiny"
 
@@ -18,16 +25,17 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_pretrained(name: str, kind: Kind, dropout: float | None) -> tuple[Any, Tokenizer]:
-    """The model without a head, and its tokenizer. A `dropout` of None keeps the model's own."""
+def load_pretrained(name: str | Path, kind: Kind, dropout: float | None) -> tuple[Any, Tokenizer]:
+    """The model and its tokenizer. Only Knoformer's has a head. None keeps the model's dropout."""
+    auto: Any = AutoModelForSeq2SeqLM if kind == "knoformer" else AutoModel
     if name == TINY:
         config = _with_dropout(_tiny_config(kind), dropout)
-        return AutoModel.from_config(config), _byte_tokenizer()
+        return auto.from_config(config), _byte_tokenizer()
     try:
         config = _with_dropout(AutoConfig.from_pretrained(name, trust_remote_code=False), dropout)
         _check_kind(config, name, kind)
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
-        model = AutoModel.from_pretrained(
+        model = auto.from_pretrained(
             name, config=config, dtype=torch.float32, trust_remote_code=False
         )
     except (OSError, ValueError) as error:
@@ -36,6 +44,12 @@ def load_pretrained(name: str, kind: Kind, dropout: float | None) -> tuple[Any, 
             f"reach, or a folder that holds one. ({str(error).strip().splitlines()[0]})"
         ) from None
     return model, _as_plain_text(tokenizer)
+
+
+def save_pretrained(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
+    """A folder for `load_pretrained`. Only transformers knows which of a model's weights to tie."""
+    model.save_pretrained(folder)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
 
 
 def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
@@ -51,9 +65,11 @@ def load_architecture(folder: Path) -> tuple[Any, Tokenizer]:
     return AutoModel.from_config(config, trust_remote_code=False), _as_plain_text(tokenizer)
 
 
-def _check_kind(config: Any, name: str, kind: Kind) -> None:
-    if kind == "generator" and config.model_type != "gpt2":
-        raise UserError(f'generator.name "{name}" is a {config.model_type} model. Give a GPT-2.')
+def _check_kind(config: Any, name: str | Path, kind: Kind) -> None:
+    if kind == "click" and config.model_type != "gpt2":
+        raise UserError(f'click.name "{name}" is a {config.model_type} model. Give a GPT-2.')
+    if kind == "knoformer" and not config.is_encoder_decoder:
+        raise UserError(f'knoformer.name "{name}" is no encoder-decoder. Give a BART or a T5.')
     if kind == "encoder" and (config.is_encoder_decoder or config.model_type == "gpt2"):
         raise UserError(f'encoder.name "{name}" has a decoder. Give a BERT-class encoder.')
 
@@ -74,16 +90,20 @@ def _with_dropout(config: Any, dropout: float | None) -> Any:
 
 
 def _tiny_config(kind: Kind) -> Any:
+    ends = {"vocab_size": 258, "bos_token_id": 256, "eos_token_id": 257}
+    if kind == "knoformer":
+        sizes = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
+        both = {f"{part}_{k}": v for part in ("encoder", "decoder") for k, v in sizes.items()}
+        starts = {"decoder_start_token_id": 257, "pad_token_id": 0, "forced_eos_token_id": None}
+        return AutoConfig.for_model("bart", d_model=32, init_std=0.15, **both, **starts, **ends)
     return AutoConfig.for_model(
         "bert" if kind == "encoder" else "gpt2",
-        vocab_size=258,
         hidden_size=32,
         num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=64,
         max_position_embeddings=512,
-        bos_token_id=256,
-        eos_token_id=257,
+        **ends,
     )
 
 

@@ -38,7 +38,7 @@ def endpoint(bundle: str, host: str = "127.0.0.1", port: int = 8000) -> Iterator
             stack.enter_context(cluster())
             _start_proxy(address)
             url, prefix = address.url, ""
-        _deploy(location, opened.version, prefix)
+        _deploy(location, opened, prefix)
         _await_health(url + prefix)
         yield url + prefix
 
@@ -105,7 +105,7 @@ def _start_proxy(address: Address) -> None:
     )
 
 
-def _deploy(location: str, version: str, prefix: str) -> None:
+def _deploy(location: str, bundle: Bundle, prefix: str) -> None:
     from ray import serve
 
     from serve_app.admission import key_digest
@@ -113,7 +113,7 @@ def _deploy(location: str, version: str, prefix: str) -> None:
     from serve_app.deployments import BundleSource
 
     digest = key_digest(os.fsencode(api_key())) if api_key() else None
-    app = application(BundleSource(location, version), digest)
+    app = application(BundleSource(location, bundle.version, bundle.recommends), digest)
     try:
         serve.run(app, name=APPLICATION, route_prefix=prefix or "/")
     except RuntimeError as error:

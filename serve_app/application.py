@@ -22,17 +22,17 @@ def application(source: BundleSource, key_digest: bytes | None = None) -> serve.
     gpus = GPU_SHARE if ray.cluster_resources().get("GPU") else 0
     model = serve.deployment(**shared, ray_actor_options={"num_cpus": 0, "num_gpus": gpus})
     ingress = serve.deployment(**shared, ray_actor_options={"num_cpus": 0})
-    threads = _threads_per_model()
+    threads = _threads_per_model(2 if source.recommends else 1)
     return ingress(serve.ingress()(Ingress)).bind(
         source,
-        model(Recommender).bind(source, threads),
+        model(Recommender).bind(source, threads) if source.recommends else None,
         model(Generator).bind(source, threads),
         key_digest,
     )
 
 
-def _threads_per_model() -> int:
-    """Half a node each: two torch processes that both use every core crawl."""
+def _threads_per_model(models: int) -> int:
+    """They share a node: two torch processes that both use every core crawl."""
     cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
     smallest = min(filter(None, cores), default=1)
-    return max(1, min(int(smallest) // 2, MAX_THREADS))
+    return max(1, min(int(smallest) // models, MAX_THREADS))

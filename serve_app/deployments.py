@@ -22,6 +22,7 @@ class BundleSource:
 
     location: str
     version: str
+    recommends: bool
 
     @contextmanager
     def loading(self) -> Iterator[Bundle]:
@@ -82,12 +83,12 @@ class Ingress:
     def __init__(
         self,
         source: BundleSource,
-        recommender: DeploymentHandle,
+        recommender: DeploymentHandle | None,
         generator: DeploymentHandle,
         key_digest: bytes | None,
     ) -> None:
         with source.loading() as bundle:
-            self._api = api(bundle.catalog, bundle.version, recommender, generator, key_digest)
+            self._api = api(bundle, recommender, generator, key_digest)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api

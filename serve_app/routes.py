@@ -8,8 +8,8 @@ from fastapi import APIRouter, FastAPI, HTTPException
 from pydantic import BaseModel
 from ray.serve.handle import DeploymentHandle
 
-from crs_core.data.records import Catalog
-from crs_core.inference.briefing import Reply, answer, brief
+from crs_core.bundle.folder import Bundle
+from crs_core.inference.briefing import Reply, answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
 from serve_app.admission import GuardedRoute
 from serve_app.batches import Failure
@@ -26,12 +26,12 @@ class Health(BaseModel):
 
 
 def api(
-    catalog: Catalog,
-    version: str,
-    recommender: DeploymentHandle,
+    bundle: Bundle,
+    recommender: DeploymentHandle | None,
     generator: DeploymentHandle,
     key_digest: bytes | None,
 ) -> FastAPI:
+    version, _ = bundle.version, bundle.catalog  # Read now, and not by the first request.
     app = FastAPI(title="crs", version=version, redoc_url=None)
     app.state.key_digest = key_digest
     answer_errors_in_json(app)
@@ -44,7 +44,9 @@ def api(
     @v1.post("/recommend")
     async def recommend(query: Query) -> Recommendation:
         """Ranks the catalogue for a conversation."""
-        query.check(catalog)
+        query.check(bundle)
+        if recommender is None:  # Only a chat gets this far.
+            return unranked(version)
         return await _result(recommender.rank.remote(query))
 
     @v1.post("/chat")
@@ -56,11 +58,11 @@ def api(
 
     @app.get("/healthz", responses={503: {"model": ErrorBody}})
     async def healthz() -> Health:
-        """Succeeds only while both models are loaded and answering."""
+        """Succeeds only while the models are loaded and answering."""
         try:
             async with asyncio.timeout(HEALTH_TIMEOUT_SECONDS):
-                await recommender.ready.remote()
-                await generator.ready.remote()
+                for model in filter(None, (recommender, generator)):
+                    await model.ready.remote()
         except TimeoutError:
             raise HTTPException(503, "The models are not ready.", {"Retry-After": "5"}) from None
         return Health(bundle_version=version)

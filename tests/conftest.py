@@ -24,5 +24,5 @@ def bundle(dataset, tmp_path_factory):
 def recommender_bundle(dataset, tmp_path_factory):
     from tests.toy import train_here
 
-    recipe = load_recipe("smoke", ["generator.enabled=false"])
+    recipe = load_recipe("smoke", ["generators=[]"])
     return train_here(recipe, dataset, tmp_path_factory.mktemp("recommender"))

@@ -35,9 +35,9 @@ PAPER_SHAPE = (
     "graph.item_text=false",
     "recommender.cues=false",
     "contrastive.loss=paper",
-    "generator.facts=false",
-    "generator.vocabulary=0",
-    "generator.tune_embeddings=true",
+    "click.facts=false",
+    "click.vocabulary=0",
+    "click.tune_embeddings=true",
 )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from crs_core.data.dataset import read_catalog
 from crs_core.data.records import Catalog
 from crs_core.errors import UserError
-from crs_core.recipes.options import Recipe
+from crs_core.recipes.options import GeneratorName, Recipe
 from crs_core.storage import FolderFormat, Location, digest
 from crs_core.understanding.linker import Linker, Usage
 
@@ -30,8 +30,18 @@ class Bundle:
 
     @property
     def version(self) -> str:
-        """A digest of the bundle's files."""
+        """A digest of the bundle's files and recipe."""
         return str(self.manifest["version"])
+
+    @property
+    def recommends(self) -> bool:
+        """If not, its catalogue is empty, and it answers from a request's knowledge alone."""
+        return "recommender" in self.manifest["scores"]
+
+    @property
+    def generators(self) -> tuple[GeneratorName, ...]:
+        """The first is the default. CLICK's is not trained without a recommender."""
+        return tuple(g for g in self.recipe.generators if self.recommends or g == "knoformer")
 
     @cached_property
     def recipe(self) -> Recipe:

@@ -2,26 +2,29 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from crs_core.bundle.folder import BUNDLE
 from crs_core.data.dataset import Dataset
+from crs_core.data.parquet import write_catalog
+from crs_core.data.records import Catalog
 from crs_core.recipes.options import Recipe
 from crs_core.storage import digest
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import Plan
 from crs_core.training.stage import Peers
 from crs_core.training.weights import load_weights
+from crs_core.understanding.usage import Usage
 
 
 def write_bundle(
     folder: Path, recipe: Recipe, dataset: Dataset, plan: Plan, checkpoints: Checkpoints
 ) -> Mapping[str, Mapping[str, float]]:
     """Fills the empty `folder`, and returns each stage's validation scores."""
-    for name in ("catalog.parquet", "usage.json"):
-        shutil.copyfile(dataset.folder / name, folder / name)
+    recommends = any(planned.name == "recommender" for planned in plan.stages)
+    write_catalog(folder / "catalog.parquet", dataset.catalog if recommends else Catalog(()))
+    (dataset.usage if recommends else Usage()).save(folder / "usage.json")
     for planned in plan.stages:
         if planned.stage.exports:
             stage = planned.stage(recipe, dataset, Peers())
@@ -30,11 +33,12 @@ def write_bundle(
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     files = {path.relative_to(folder).as_posix(): digest(path) for path in paths}
     scores = {planned.name: checkpoints.result(planned) or {} for planned in plan.stages}
+    options = recipe.model_dump(mode="json")
     BUNDLE.write_manifest(
         folder,
         {
-            "version": hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12],
-            "recipe": recipe.model_dump(mode="json"),
+            "version": hashlib.sha256(json.dumps([files, options]).encode()).hexdigest()[:12],
+            "recipe": options,
             "data": dataset.fingerprints,
             "scores": scores,
             "files": files,

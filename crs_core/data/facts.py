@@ -1,40 +1,54 @@
 """What the catalogue says of an item, as text."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crs_core.data.records import Catalog, Item
 
-MAX_VALUE_FACTS = 2
+YEAR = "year"
+MOST_VALUES = 6
+MOST_SENTENCES = 4
+
+ABBREVIATIONS = ("[A-Z]", "[DJMS]r", "[LMS]t", "Ms", "Mrs", "Prof", "vs", r"e\.g", r"i\.e")
+_BOUNDARY = re.compile("(?<=[.!?])" + "".join(rf"(?<!\b{word}\.)" for word in ABBREVIATIONS) + " ")
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """One attribute value, or with no `attribute` the description's first sentence."""
+    """An attribute's values, which may be none, or with no `attribute` a describing sentence."""
 
     index: int
     attribute: str | None
-    value: str
+    values: tuple[str, ...]
 
     @property
     def text(self) -> str:
-        return self.value if self.attribute is None else f"{self.attribute}: {self.value}"
+        if self.attribute is None:
+            return self.values[0]
+        return f"{self.attribute}: {', '.join(self.values) or 'not listed'}"
 
 
 def sentences(text: str) -> list[str]:
     """Initials and short abbreviations, as in "J. K." or "Dr. No", don't end a sentence."""
-    boundary = r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][rst]\.)(?<!\bMrs\.)(?<!\bvs\.)\s+"
-    return [sentence for sentence in re.split(boundary, " ".join(text.split())) if sentence]
+    return [sentence for sentence in _BOUNDARY.split(" ".join(text.split())) if sentence]
+
+
+def whole_sentences(text: str) -> str:
+    """Without the unfinished last sentence, unless it is the only one."""
+    text, parts = text.rstrip(), sentences(text)
+    return text.removesuffix(parts[-1]) if len(parts) > 1 and text[-1] not in ".!?" else text
 
 
 def item_facts(item: Item) -> list[Fact]:
-    pairs: list[tuple[str | None, str]] = [
-        (name, value) for name, values in item.attributes.items() for value in values
+    """One for each attribute, then the year, then the description's first sentences."""
+    rows: list[tuple[str | None, tuple[str, ...]]] = [
+        *((name, values[:MOST_VALUES]) for name, values in item.attributes.items()),
+        (YEAR, () if item.year is None else (str(item.year),)),
+        *((None, (sentence,)) for sentence in sentences(item.description)[:MOST_SENTENCES]),
     ]
-    pairs += [(None, sentence) for sentence in sentences(item.description)[:1]]
-    return [Fact(index, name, value) for index, (name, value) in enumerate(pairs)]
+    return [Fact(index, name, values) for index, (name, values) in enumerate(rows)]
 
 
 def item_text(item: Item) -> str:
@@ -49,32 +63,44 @@ def facts_used(item: Item, reply: str) -> list[Fact]:
 
     def used(fact: Fact) -> bool:
         if fact.attribute is None:
-            return len(long_words(fact.value) & words) >= 2
-        return bool(_words(fact.value)) and _words(fact.value) <= words
+            return len(long_words(fact.text) & words) >= 2
+        return any(_words(value) and _words(value) <= words for value in fact.values)
 
-    return list({fact.value: fact for fact in item_facts(item) if used(fact)}.values())
+    return list(filter(used, item_facts(item)))
 
 
-class Reasons:
-    """Picks the facts that connect an item with a conversation."""
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Another item has the same value of the same attribute."""
+
+    other: Item
+    attribute: str
+    value: str
+
+    def holds(self, fact: Fact) -> bool:
+        return fact.attribute == self.attribute and self.value in fact.values
+
+
+class Links:
+    """What an item has in common with others."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self._holders = Counter(value for item in catalog.items for value in item.values)
+        self.holders: defaultdict[str, list[Item]] = defaultdict(list)
+        for item in catalog.items:
+            for value in item.values:
+                self.holders[value].append(item)
 
-    def __call__(self, item: Item, values: Collection[str], items: Collection[str]) -> list[Fact]:
-        """The rarest value that the user named or that their items share, and the description.
-
-        An item with no description rests on its first values instead.
-        """
-        shared = {value for other in items for value in self._catalog[other].values}
-        facts = item_facts(item)
-        described = [fact for fact in facts if fact.attribute is None]
-        links = [f for f in facts if f.attribute and f.value.casefold() in {*values, *shared}]
-        links.sort(
-            key=lambda f: (f.value.casefold() not in values, self._holders[f.value.casefold()])
-        )
-        return (links[:1] + described) or facts[:MAX_VALUE_FACTS]
+    def rarest(self, item: Item, others: Iterable[Item]) -> Link | None:
+        """The shared value that the fewest items have."""
+        links = [
+            Link(other, name, value)
+            for other in others
+            if other.title != item.title
+            for name, values in other.attributes.items()
+            for value in values[:MOST_VALUES]
+            if value in item.attributes[name][:MOST_VALUES]
+        ]
+        return min(links, key=lambda link: len(self.holders[link.value.casefold()]), default=None)
 
 
 def long_words(text: str) -> set[str]:

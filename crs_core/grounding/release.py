@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from crs_core.data.facts import ABBREVIATIONS
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import names as names_item
 from crs_core.grounding.plain import plain_reply
@@ -15,7 +16,7 @@ _MARK = re.compile(r"[.!?…。！？\n]")
 _END = re.compile(
     r"(?:[.!?…]+[\"'”’)\]]*(?=\s)|[。！？]++[”’」』）]*+|(?<=\S)(?=[^\S\n]*\n))(?=\s*(\S))"
 )
-_ABBREVIATION = re.compile(r"\b(?:[A-Z]|[DJMS]r|Mr?s|[LMS]t|Prof|vs|e\.g|i\.e)\.$")
+_ABBREVIATION = re.compile(rf"\b(?:{'|'.join(ABBREVIATIONS)})\.$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,10 @@ def release(
         yield Released(sentence, plain=False)
     else:
         owed = situation.subject if situation.type == "recommendation" else None
-        if said and (owed is None or names_item(" ".join(said.values()), owed)):
+        text = " ".join(said.values())
+        asked = [piece for piece in chosen if "asked" in piece.cues]
+        unanswered = asked and plain_reply(situation, asked, text)
+        if said and not unanswered and (owed is None or names_item(text, owed)):
             return
     yield Released(plain_reply(situation, chosen, " ".join(said.values())), plain=True)
 

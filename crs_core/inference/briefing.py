@@ -1,10 +1,9 @@
 """What passes between the recommender and the generator: text, ids and the bundle's version."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from crs_core.data.records import Message
-from crs_core.inference.schema import ChatAnswer, ChatQuery, Knowledge, Recommendation
+from crs_core.inference.schema import Author, ChatAnswer, ChatQuery, Knowledge, Recommendation
 from crs_core.understanding.turns import TurnType
 
 
@@ -14,12 +13,16 @@ class Brief:
     type: TurnType
     top_item: str | None
     bundle_version: str
+    knowledge: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
+    generator: Author | None = None
+    nothing_left: bool = False
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    generator: Literal["click", "plain"]
+    generator: Author
     knowledge: tuple[Knowledge, ...] = ()
 
 
@@ -32,7 +35,23 @@ def brief(query: ChatQuery, recommendation: Recommendation) -> Brief:
         for message, items in zip(query.messages, named, strict=True)
     )
     top = recommendation.items[0].id if recommendation.items else None
-    return Brief(messages, recommendation.type, top, recommendation.bundle_version)
+    return Brief(
+        messages,
+        recommendation.type,
+        top,
+        recommendation.bundle_version,
+        tuple(query.knowledge),
+        tuple(wish.value for wish in recommendation.constraints if not wish.wanted),
+        query.generator,
+        nothing_left=top is None and recommendation.type == "question",
+    )
+
+
+def unranked(version: str) -> Recommendation:
+    """What a bundle without a recommender has to offer."""
+    return Recommendation(
+        items=[], mentions=[], constraints=[], type="chit-chat", bundle_version=version
+    )
 
 
 def answer(recommendation: Recommendation, reply: Reply) -> ChatAnswer:

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
-from crs_core.inference.briefing import answer, brief
+from crs_core.inference.briefing import answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
 
 if TYPE_CHECKING:
     from crs_core.inference.ranking import Ranker
-    from crs_core.inference.replying import Replier
+    from crs_core.inference.replying import Replier, Trace
 
 Messages = str | Sequence[Mapping[str, Any]]
 Q = TypeVar("Q", bound=Query)
@@ -42,13 +42,21 @@ class Pipeline:
             yield from self._ranker.rank(batch)
 
     def chat_all(self, queries: Sequence[ChatQuery]) -> Iterator[ChatAnswer]:
+        return (answered for answered, _ in self.trace_all(queries))
+
+    def trace_all(self, queries: Sequence[ChatQuery]) -> Iterator[tuple[ChatAnswer, "Trace"]]:
+        """Each answer with its pool and its unchecked draft, for evaluation."""
         for batch in self._batches(queries, REPLY_BATCH):
-            ranked = self._ranker.rank(batch)
-            yield from map(answer, ranked, self._replier.reply(list(map(brief, batch, ranked))))
+            if self.bundle.recommends:
+                ranked = self._ranker.rank(batch)
+            else:
+                ranked = [unranked(self.bundle.version) for _ in batch]
+            traces = self.replier.trace(list(map(brief, batch, ranked)))
+            yield from ((answer(r, t.reply), t) for r, t in zip(ranked, traces, strict=True))
 
     def _batches(self, queries: Sequence[Q], size: int) -> list[Sequence[Q]]:
         for query in queries:
-            query.check(self.bundle.catalog)
+            query.check(self.bundle)
         return [queries[start : start + size] for start in range(0, len(queries), size)]
 
     @cached_property
@@ -58,7 +66,7 @@ class Pipeline:
         return Ranker(self.bundle)
 
     @cached_property
-    def _replier(self) -> "Replier":
+    def replier(self) -> "Replier":
         from crs_core.inference.replying import Replier
 
         return Replier(self.bundle)

@@ -10,8 +10,9 @@ from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.inference.device import best_device
 from crs_core.inference.filters import Filters
 from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
+from crs_core.understanding.intents import plain_type
 from crs_core.understanding.linker import Mention
-from crs_core.understanding.turns import TURN_TYPES, link_messages, merge_turns
+from crs_core.understanding.turns import TURN_TYPES, Turn, TurnType, link_messages, merge_turns
 from crs_core.understanding.wishes import refused_values
 
 # Enough to put an item behind the others. It stays listed, so a misreading empties no list.
@@ -22,15 +23,23 @@ class Ranker:
     def __init__(self, bundle: Bundle) -> None:
         self._catalog, self._linker, self._version = bundle.catalog, bundle.linker, bundle.version
         self._model = StoredRecommender(bundle, best_device())
+        self._rules = bundle.recipe.chat.rules
         self._filters = Filters(bundle.catalog)
 
     def rank(self, queries: Sequence[Query]) -> list[Recommendation]:
         """The queries must have passed `Query.check`."""
         messages = [[message.record() for message in query.messages] for query in queries]
         mentions = [link_messages(conversation, self._linker) for conversation in messages]
-        scores, types = self._model.predict(list(map(merge_turns, messages, mentions)))
+        turns = list(map(merge_turns, messages, mentions))
+        scores, type_scores = self._model.predict(turns)
+        types = map(self._type, queries, turns, type_scores)
         refusals = map(refused_values, messages, mentions)
         return list(map(self._recommendation, queries, mentions, refusals, scores, types))
+
+    def _type(self, query: Query, turns: list[Turn], scores: Tensor) -> tuple[TurnType, bool]:
+        """The reply's type, and whether it answers a question."""
+        kind = plain_type(turns, query.has_knowledge) if self._rules else None
+        return kind or TURN_TYPES[int(scores.argmax())], kind == "chit-chat"
 
     def _recommendation(
         self,
@@ -38,7 +47,7 @@ class Ranker:
         linked: list[list[Mention]],
         refused: list[str],
         scores: Tensor,
-        types: Tensor,
+        typed: tuple[TurnType, bool],
     ) -> Recommendation:
         mentions = [
             ItemMention(
@@ -55,7 +64,8 @@ class Ranker:
         top = (scores - penalties)[rows].log_softmax(0).topk(min(query.k, len(rows)))
         items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))
         # With nothing left to offer, the only useful turn is to ask for another wish.
-        kind = TURN_TYPES[int(types.argmax())] if items else "question"
+        kind, answers = typed
+        kind = kind if items or answers else "question"
         return Recommendation(
             items=items,
             mentions=mentions,

@@ -1,70 +1,90 @@
-"""Briefs become replies."""
+"""Briefs become replies: a situation, a generator's draft, and its check."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 from crs_core.bundle.folder import Bundle
-from crs_core.click.generator.decoding import decode
 from crs_core.click.generator.model import Generator
-from crs_core.click.generator.prompts import Draft, Prompt, context_text
-from crs_core.data.facts import Reasons
+from crs_core.click.generator.writer import ClickWriter
+from crs_core.grounding.checking import Checker
+from crs_core.grounding.plain import NOTHING_LEFT, plain_reply
+from crs_core.grounding.reasons import reasons
+from crs_core.grounding.records import Draft, Situation, Writer
+from crs_core.grounding.release import Released, release
+from crs_core.grounding.situations import Situations
 from crs_core.inference.briefing import Brief, Reply
-from crs_core.inference.checking import supported
 from crs_core.inference.device import best_device
-from crs_core.inference.plain import NOTHING_LEFT, plain_reply
 from crs_core.inference.schema import Knowledge
-from crs_core.understanding.turns import Turn, read_turns
+from crs_core.knoformer.model import Knoformer
+from crs_core.recipes.options import GeneratorName
+from crs_core.understanding.turns import read_turns
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A reply, and how it came about."""
+
+    situation: Situation
+    draft: Draft
+    reply: Reply
 
 
 class Replier:
     def __init__(self, bundle: Bundle) -> None:
-        self._bundle, self._options = bundle, bundle.recipe.generator
-        self._linker, self._reasons = bundle.linker, Reasons(bundle.catalog)
-        self._generator = None
-        if self._options.enabled:
-            self._generator = Generator.load(bundle.folder, bundle.recipe).to(best_device())
+        self._bundle, self._linker = bundle, bundle.linker
+        self._situations, self._checker = Situations(bundle.catalog), Checker(bundle.linker)
+        self.writers = {name: _load(name, bundle) for name in bundle.generators}
 
     def reply(self, briefs: Sequence[Brief]) -> list[Reply]:
-        turns = [read_turns(brief.messages, self._linker) for brief in briefs]
-        prompts = list(map(self._prompt, briefs, turns))
-        if self._generator is None:
-            replies = list(map(_plain, prompts))
-        else:
-            shown = prompts if self._options.facts else [replace(p, facts=()) for p in prompts]
-            replies = list(map(self._released, decode(self._generator, shown), prompts, turns))
-        return [
-            Reply(NOTHING_LEFT, "plain") if brief.top_item is None else reply
-            for brief, reply in zip(briefs, replies, strict=True)
-        ]
+        return [trace.reply for trace in self.trace(briefs)]
 
-    def _released(self, draft: Draft, prompt: Prompt, turns: list[Turn]) -> Reply:
-        """A generator that is shown no facts, as in the paper, isn't held to them."""
-        grounded = self._options.facts
-        if prompt.item is None:
-            usable = draft.words > 0
-        else:
-            usable = draft.after is not None and (
-                not grounded or supported(draft, prompt.item, turns, self._linker)
-            )
-        if not usable:
-            return _plain(prompt)
-        return Reply(draft.text(prompt.item), "click", _knowledge(prompt) if grounded else ())
+    def trace(self, briefs: Sequence[Brief]) -> list[Trace]:
+        situations, names = list(map(self._situation, briefs)), list(map(self._name, briefs))
+        drafts: dict[int, Draft] = {}
+        for name, writer in self.writers.items():
+            if rows := [n for n, wanted in enumerate(names) if wanted == name]:
+                drafts.update(zip(rows, writer.write([situations[n] for n in rows]), strict=True))
+        traces = []
+        for n, (brief, situation) in enumerate(zip(briefs, situations, strict=True)):
+            draft = drafts.get(n) or Draft("", reasons(situation))
+            if brief.nothing_left:
+                reply = Reply(NOTHING_LEFT, "plain")
+            else:
+                reply = self._released(draft, situation, names[n])
+            traces.append(Trace(situation, draft, reply))
+        return traces
 
-    def _prompt(self, brief: Brief, turns: list[Turn]) -> Prompt:
+    def _name(self, brief: Brief) -> GeneratorName | None:
+        if brief.nothing_left or brief.generator == "plain":
+            return None
+        return brief.generator or next(iter(self.writers), None)
+
+    def _situation(self, brief: Brief) -> Situation:
         if brief.bundle_version != self._bundle.version:
             raise RuntimeError("The recommender and the generator hold different bundles.")
-        context = context_text([turn.text for turn in turns], self._options.context_tokens)
-        if brief.top_item is None or brief.type != "recommendation":
-            return Prompt(context, brief.type)
-        item, said = self._bundle.catalog[brief.top_item], [t for t in turns if t.role == "user"]
-        values = {value for turn in said for value in turn.values}
-        facts = self._reasons(item, values, {other for turn in said for other in turn.items})
-        return Prompt(context, brief.type, item, facts)
+        turns = read_turns(brief.messages, self._linker)
+        kind = brief.type if self._bundle.recommends else None
+        return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.refused)
+
+    def _released(self, draft: Draft, situation: Situation, name: GeneratorName | None) -> Reply:
+        if self._bundle.recipe.chat.check:
+            parts = list(release([draft.text], situation, draft.chosen, self._checker))
+        else:
+            parts = [Released(draft.text or plain_reply(situation, draft.chosen), not draft.text)]
+        knowledge = (
+            Knowledge(
+                text=piece.text,
+                source="catalog" if piece.item else "request",
+                index=piece.index,
+                item=piece.item.id if piece.item else None,
+            )
+            for piece in draft.chosen
+        )
+        text = " ".join(part.text for part in parts if part.text)
+        return Reply(text, "plain" if parts[-1].plain or not name else name, tuple(knowledge))
 
 
-def _plain(prompt: Prompt) -> Reply:
-    return Reply(plain_reply(prompt), "plain", _knowledge(prompt))
-
-
-def _knowledge(prompt: Prompt) -> tuple[Knowledge, ...]:
-    return tuple(Knowledge(text=f.text, source="catalog", index=f.index) for f in prompt.facts)
+def _load(name: GeneratorName, bundle: Bundle) -> Writer:
+    if name == "knoformer":
+        return Knoformer.load(bundle.folder, bundle.recipe).to(best_device())
+    return ClickWriter(Generator.load(bundle.folder, bundle.recipe).to(best_device()))

@@ -5,8 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
+from crs_core.bundle.folder import Bundle
 from crs_core.data.records import Catalog, Message, Role
 from crs_core.errors import UserError, nearest
+from crs_core.recipes.options import GeneratorName
 from crs_core.understanding.turns import TurnType
 
 MAX_MESSAGES = 1_000
@@ -15,6 +17,7 @@ MAX_MESSAGE_ITEMS = 200
 MAX_K = 1_000
 MAX_KNOWLEDGE = 1_000
 
+Author = GeneratorName | Literal["plain"]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 
 
@@ -57,8 +60,19 @@ class Query(Record):
         {}, description="By attribute or year: values of which an item needs one, or a range."
     )
 
-    def check(self, catalog: Catalog) -> None:
-        """Refuses names that the catalogue doesn't have."""
+    @property
+    def has_knowledge(self) -> bool:
+        return False
+
+    def check(self, bundle: Bundle) -> None:
+        """Refuses what the bundle can't do, and names that its catalogue doesn't have."""
+        if not bundle.recommends:
+            raise UserError(
+                "This bundle has no recommender. It answers chats from their `knowledge`."
+            )
+        self._check_names(bundle.catalog)
+
+    def _check_names(self, catalog: Catalog) -> None:
         filterable = (*catalog.attributes, "year")
         for name, wanted in self.filters.items():
             if name not in filterable:
@@ -76,8 +90,19 @@ class Query(Record):
 
 class ChatQuery(Query):
     knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE)
-    generator: Literal["click"] | None = None
+    generator: Author | None = Field(None, description="By default the bundle's first.")
     stream: Literal[False] = False
+
+    @property
+    def has_knowledge(self) -> bool:
+        return any(map(str.strip, self.knowledge))
+
+    def check(self, bundle: Bundle) -> None:
+        if self.generator not in (None, *(known := (*bundle.generators, "plain"))):
+            raise UserError(
+                f'generator: this bundle has no "{self.generator}". It has: {", ".join(known)}.'
+            )
+        self._check_names(bundle.catalog)
 
 
 class RankedItem(Record):
@@ -109,7 +134,8 @@ class Constraint(Record):
 class Knowledge(Record):
     text: str
     source: Literal["request", "catalog"]
-    index: int
+    index: int = Field(description="Its place in `knowledge`, or among the item's facts.")
+    item: str | None = Field(None, description="The id of the item that a fact is about.")
 
 
 class Recommendation(Record):
@@ -123,7 +149,7 @@ class Recommendation(Record):
 
 class ChatAnswer(Recommendation):
     reply: str
-    generator: Literal["click", "plain"]
+    generator: Author = Field(description="`plain` if the reply is, or ends with, plain sentences.")
     knowledge: list[Knowledge]
 
     def as_message(self) -> dict[str, object]:

@@ -1,5 +1,9 @@
 # CLICK with the paper's settings (Appendix A.2). It states no epoch counts: these are ours.
 require_inputs: true
+generators: [click]
+chat:
+  rules: false
+  check: false
 encoder:
   name: google-bert/bert-base-uncased
   tune: true
@@ -10,7 +14,7 @@ graph:
   relations: 12
   item_text: false
   residual_dropout: 0
-generator:
+click:
   name: openai-community/gpt2
   facts: false
   context_tokens: 512

@@ -3,7 +3,7 @@ recommender:
   lr: 7.0e-4
   min_steps: 48
   validations: 1
-generator:
+click:
   context_tokens: 24
 explainer:
   batch: 8

@@ -2,11 +2,21 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
+
+GeneratorName = Literal["knoformer", "click"]
 
 
 class Options(BaseModel):
@@ -71,6 +81,7 @@ class ContrastiveOptions(Schedule):
 
 
 class RecommenderOptions(Schedule):
+    enabled: bool = True
     cues: bool = True
     dropout: Share = 0.2
     user_targets: NonNegative = 0.4
@@ -79,8 +90,7 @@ class RecommenderOptions(Schedule):
     validations: PositiveInt = 6
 
 
-class GeneratorOptions(Options):
-    enabled: bool = True
+class ClickOptions(Options):
     name: str = "distilbert/distilgpt2"
     cross_attention: bool = True
     facts: bool = True
@@ -116,6 +126,63 @@ class ExplainerOptions(GeneratorSchedule):
     validation_size: PositiveInt = 128
 
 
+class Mixture(Options):
+    """The weights of the kinds of exchange, in a bundle with a catalogue."""
+
+    practice: NonNegative = 0.35
+    recommendations: NonNegative = 0.2
+    talk: NonNegative = 0.25
+    explained: NonNegative = 0.1
+    knowledge: NonNegative = 0.1
+
+    @model_validator(mode="after")
+    def _holds_something(self) -> Self:
+        if not any(dict(self).values()):
+            raise ValueError("give one kind of exchange a weight above 0")
+        return self
+
+
+class KnoformerOptions(Schedule):
+    name: str = "google/flan-t5-small"
+    selection: Literal["policy", "random", "tfidf", "tfidf-20", "none"] = "policy"
+    picks: int = Field(3, ge=1, le=64)
+    stop: bool = True
+    shortlist: PositiveInt = 64
+    prior: bool = True
+    weak_weight: NonNegative = 1.0
+    weak_picks: Literal["first", "all"] = "all"
+    weak_floor: Share = 0.15
+    guidance: float = Field(0.75, ge=0, le=1)
+    policy_weight: NonNegative = 0.1
+    gamma: Positive = 10
+    reward: Literal["action", "episode"] = "action"
+    gains: bool = True
+    normalise: bool = True
+    alternate: NonNegativeInt = 0
+    reply_passes: Literal["all", "last"] = "last"
+    context_tokens: int = Field(32, ge=8)
+    piece_tokens: int = Field(80, ge=8)
+    reply_tokens: int = Field(128, ge=8)
+    min_reply_tokens: NonNegativeInt = 0
+    beams: int = Field(1, ge=1, le=16)
+    tune_embeddings: bool = False
+    dropout: Share | None = 0.0
+    mixture: Mixture = Mixture()
+    batch: PositiveInt = 8
+    min_steps: NonNegativeInt = 500
+    max_steps: PositiveInt | None = 500
+    epochs: Positive = 1
+    lr: Positive = 1e-2
+    pretrained_lr: Positive = 5e-4
+    validations: PositiveInt = 2
+    validation_size: PositiveInt = 128
+
+
+class ChatOptions(Options):
+    rules: bool = True
+    check: bool = True
+
+
 class EngineOptions(Options):
     zero: Literal["auto", 0, 1, 2] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
@@ -125,13 +192,16 @@ class Recipe(Options):
     seed: NonNegativeInt = 0
     pretraining: bool = True
     require_inputs: bool = False
+    generators: tuple[GeneratorName, ...] = ("knoformer",)
     encoder: EncoderOptions = EncoderOptions()
     graph: GraphOptions = GraphOptions()
     contrastive: ContrastiveOptions = ContrastiveOptions()
     recommender: RecommenderOptions = RecommenderOptions()
-    generator: GeneratorOptions = GeneratorOptions()
+    click: ClickOptions = ClickOptions()
     rationales: RationaleOptions = RationaleOptions()
     explainer: ExplainerOptions = ExplainerOptions()
+    knoformer: KnoformerOptions = KnoformerOptions()
+    chat: ChatOptions = ChatOptions()
     engine: EngineOptions = EngineOptions()
 
     @model_validator(mode="after")
@@ -139,3 +209,15 @@ class Recipe(Options):
         if self.recommender.cues and self.encoder.context != "turns":
             raise ValueError("encoder.context=history needs recommender.cues=false")
         return self
+
+    @model_validator(mode="after")
+    def _has_parts_that_fit(self) -> Self:
+        if not self.recommender.enabled and self.generators != ("knoformer",):
+            raise ValueError("recommender.enabled=false needs generators=[knoformer]")
+        return self
+
+    @field_validator("generators", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: object) -> object:
+        """`click` and `knoformer,click` are what people type after `--set generators=`."""
+        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names

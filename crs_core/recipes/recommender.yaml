@@ -1,3 +1,2 @@
-# `default` without the generator. Chats get plain sentences made from the catalogue.
-generator:
-  enabled: false
+# `default` without a generator. Chats get plain sentences made from the catalogue.
+generators: []

@@ -1,11 +1,12 @@
 # Every stage for a few steps, on tiny random models that need no download. Its replies are noise.
+generators: [knoformer, click]
 encoder:
   name: tiny
   tune: true
   max_tokens: 64
 graph:
   width: 16
-generator:
+click:
   name: tiny
   context_tokens: 32
   prompt_tokens: 48
@@ -20,3 +21,9 @@ contrastive: &brief
 recommender: *brief
 rationales: *brief
 explainer: *brief
+knoformer:
+  <<: *brief
+  name: tiny
+  picks: 2
+  piece_tokens: 40
+  reply_tokens: 32

@@ -8,6 +8,7 @@ from typing import Any
 from crs_core.click.stages import ContrastiveStage, ExplainerStage, RationaleStage, RecommenderStage
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
+from crs_core.knoformer.stage import KnoformerStage
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Stage
 
@@ -16,6 +17,7 @@ STAGES: tuple[type[Stage[Any]], ...] = (
     RecommenderStage,
     RationaleStage,
     ExplainerStage,
+    KnoformerStage,
 )
 
 
@@ -45,7 +47,14 @@ def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
         if not stage.wanted(recipe):
             continue
         count, what = stage.needs
-        if dataset.counts[count]:
+        if stage.needs_catalog and not dataset.counts["catalog"]:
+            if recipe.require_inputs or not KnoformerStage.wanted(recipe):
+                raise UserError(
+                    f"The {stage.name} stage needs a catalogue, and the dataset has none. Add one "
+                    "with `crs prepare --catalog`, or train the `knoformer` recipe."
+                )
+            skipped[stage.name] = "the dataset has no catalogue"
+        elif dataset.counts[count]:
             earlier = tuple(planned[name] for name in stage.starts_from(recipe) if name in planned)
             fingerprint = _fingerprint(stage, recipe, dataset, earlier)
             planned[stage.name] = PlannedStage(stage, fingerprint, earlier)
@@ -66,7 +75,7 @@ def _fingerprint(
     sections = {"seed", stage.name, *stage.options}
     content = [
         recipe.model_dump(mode="json", include=sections),
-        recipe.engine.precision,
+        [recipe.engine.precision, recipe.recommender.enabled],
         [dataset.fingerprints[table] for table in stage.inputs],
         [planned.fingerprint for planned in earlier],
     ]

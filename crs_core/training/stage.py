@@ -56,6 +56,7 @@ class Stage(nn.Module, ABC, Generic[Example]):
     """The dataset's count that must not be zero, and the user's name for what it counts."""
     optional: ClassVar[bool] = False
     """Whether the stage is skipped, rather than refused, on a dataset without that."""
+    needs_catalog: ClassVar[bool] = True
     exports: ClassVar[bool] = False
     """Whether it has a part in the bundle. Pre-training has none."""
     metric: ClassVar[str]

@@ -36,7 +36,7 @@ def recommend(
         messages = [{"role": m.role, "content": m.content, "items": m.items} for m in chat.messages]
         try:
             queries.append(make_query(Query, messages, k=k))
-            queries[-1].check(pipeline.bundle.catalog)
+            queries[-1].check(pipeline.bundle)
         except UserError as error:
             raise UserError(f'{chats}, conversation "{printable(chat.id)}": {error}') from None
 

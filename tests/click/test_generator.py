@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from crs_core.click.generator.decoding import decode
-from crs_core.click.generator.exchanges import ExchangeMaker
+from crs_core.click.generator.pairs import PairMaker
 from crs_core.click.generator.model import Generator
-from crs_core.click.generator.prompts import Draft, Exchange, Prompt
+from crs_core.click.generator.prompts import Slotted, Pair, Prompt
 from crs_core.data.records import Conversation, Item, Message, Suggestion
 from crs_core.pretrained import load_pretrained
 from crs_core.recipes import load_recipe
@@ -31,11 +31,11 @@ def build(*settings, noise=0.3):
 
 def test_reply_loss_is_the_log_of_the_candidates_when_all_are_equally_likely():
     generator = build()
-    generator.choose_shortlist([Draft("ab")])
+    generator.choose_shortlist([Slotted("ab")])
     with torch.no_grad():
         generator.decoder.ln_f.weight.zero_()
         generator.decoder.ln_f.bias.zero_()
-    losses = generator([Exchange(Prompt("hi", "question"), Draft("ba"))])
+    losses = generator([Pair(Prompt("hi", "question"), Slotted("ba"))])
     # Four tokens: a space, b, a, and the end. The prompt adds its own, and the slot is one more.
     candidates = len(set(" ab" + "question\nReply:")) + 2
     assert losses.tolist() == pytest.approx([math.log(candidates)] * 4)
@@ -45,32 +45,32 @@ def test_it_starts_out_as_plain_gpt2():
     generator = build(noise=0)
     torch.manual_seed(0)
     gpt2 = load_pretrained("tiny", "generator", 0.0)[0].eval()
-    exchange = Exchange(PROMPTS[1], Draft("Well?"))
-    reply = generator.reply_ids(exchange.reply)
-    ids = torch.tensor([generator.prompt_ids(exchange.prompt) + reply])
+    pair = Pair(PROMPTS[1], Slotted("Well?"))
+    reply = generator.reply_ids(pair.reply)
+    ids = torch.tensor([generator.prompt_ids(pair.prompt) + reply])
     states = gpt2(ids).last_hidden_state[0, -len(reply) - 1 : -1]
     logits = states @ torch.cat([gpt2.wte.weight, generator.slot_vectors[1:]]).T
     expected = torch.nn.functional.cross_entropy(logits, torch.tensor(reply), reduction="none")
-    torch.testing.assert_close(generator([exchange]), expected)
+    torch.testing.assert_close(generator([pair]), expected)
 
 
 @pytest.mark.parametrize("cross_attention", [True, False])
 def test_the_conversation_arrives_by_cross_attention_after_the_first_layer(cross_attention):
-    generator = build(f"generator.cross_attention={cross_attention}")
+    generator = build(f"click.cross_attention={cross_attention}")
     first_layer = []
     generator.decoder.h[0].register_forward_hook(lambda _, __, out: first_layer.append(out))
-    losses = [generator([Exchange(Prompt(c, "question"), Draft("Well?"))]) for c in ("hi", "bye")]
+    losses = [generator([Pair(Prompt(c, "question"), Slotted("Well?"))]) for c in ("hi", "bye")]
     assert torch.equal(*first_layer)
     assert torch.equal(*losses) != cross_attention
 
 
 def test_a_row_has_the_same_loss_in_any_batch():
-    generator = build("generator.vocabulary=3")
-    replies = [Draft("Try", " now."), Draft("What for?"), Draft("Bye")]
+    generator = build("click.vocabulary=3")
+    replies = [Slotted("Try", " now."), Slotted("What for?"), Slotted("Bye")]
     generator.choose_shortlist(replies)
-    exchanges = list(map(Exchange, PROMPTS, replies))
-    alone = torch.cat([generator([exchange]) for exchange in exchanges])
-    torch.testing.assert_close(generator(exchanges), alone, atol=1e-4, rtol=1e-4)
+    pairs = list(map(Pair, PROMPTS, replies))
+    alone = torch.cat([generator([pair]) for pair in pairs])
+    torch.testing.assert_close(generator(pairs), alone, atol=1e-4, rtol=1e-4)
 
 
 def test_decoding_in_a_batch_equals_decoding_alone():
@@ -85,7 +85,7 @@ def test_decoding_in_a_batch_equals_decoding_alone():
 def test_cached_decoding_writes_what_training_would_score_highest(monkeypatch):
     monkeypatch.setattr("crs_core.click.generator.decoding.NO_REPEAT", 99)
     monkeypatch.setattr("crs_core.click.generator.decoding._finished", lambda _, ids: ids)
-    generator = build("generator.reply_tokens=12")
+    generator = build("click.reply_tokens=12")
     written, prompt = decode(generator, PROMPTS)[1], generator.prompt_ids(PROMPTS[1])
     ids = generator.embed(torch.tensor([prompt + written]))
     states = generator.decoder(inputs_embeds=ids, use_cache=False, **generator.memory(PROMPTS[1:2]))
@@ -110,9 +110,9 @@ def test_a_typed_special_token_stays_text():
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        (Draft(" Try", ". Fun."), "Try Mr. Big: Part 2 (1999). Fun."),
-        (Draft("", "is fun"), "Mr. Big: Part 2 (1999) is fun"),
-        (Draft(' Try "', '"'), 'Try "Mr. Big: Part 2 (1999)"'),
+        (Slotted(" Try", ". Fun."), "Try Mr. Big: Part 2 (1999). Fun."),
+        (Slotted("", "is fun"), "Mr. Big: Part 2 (1999) is fun"),
+        (Slotted(' Try "', '"'), 'Try "Mr. Big: Part 2 (1999)"'),
     ],
 )
 def test_the_slot_becomes_the_exact_name(reply, expected):
@@ -121,7 +121,7 @@ def test_the_slot_becomes_the_exact_name(reply, expected):
 
 @pytest.fixture(scope="module")
 def maker(dataset):
-    return ExchangeMaker(dataset.linker, load_recipe("default").generator)
+    return PairMaker(dataset.linker, load_recipe("default").generator)
 
 
 def test_a_chat_teaches_only_sentences_about_the_item(maker):
@@ -135,10 +135,10 @@ def test_a_chat_teaches_only_sentences_about_the_item(maker):
         Message("assistant", "More?", ()),
     )
     offer, question = maker.from_chats([Conversation("c", messages)])
-    assert offer.reply == Draft("So is", ", by Northforge.")
+    assert offer.reply == Slotted("So is", ", by Northforge.")
     assert offer.prompt.text == "recommendation: Jade Teapot (2008)\nmaker: Northforge"
     assert offer.prompt.context == "I have an Amber Kettle"
-    assert (question.prompt.text, question.reply) == ("question", Draft("More?"))
+    assert (question.prompt.text, question.reply) == ("question", Slotted("More?"))
 
 
 def test_a_rationale_without_the_title_gets_it_in_front(maker):
@@ -146,4 +146,4 @@ def test_a_rationale_without_the_title_gets_it_in_front(maker):
         Suggestion("tea?", "008", 1, "It pours well."),
         Suggestion("tea?", "002", 1, "Amber Teapot!"),
     ]
-    assert [e.reply for e in maker.from_rationales(suggestions)] == [Draft("", ": It pours well.")]
+    assert [e.reply for e in maker.from_rationales(suggestions)] == [Slotted("", ": It pours well.")]

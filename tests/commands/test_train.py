@@ -93,7 +93,7 @@ def test_two_zero_2_workers_equal_one_and_plain_torch(trained, dataset, tmp_path
 
 
 def test_two_workers_share_a_frozen_encoder_and_may_have_nothing_to_rank(home, dataset, tmp_path):
-    settings = [*EXACT, "encoder.tune=false", "generator.enabled=false", "recommender.batch=2"]
+    settings = [*EXACT, "encoder.tune=false", "generators=[]", "recommender.batch=2"]
     settings += ["recommender.min_steps=30", "recommender.max_steps=30"]
     with running(training("data", "frozen", *settings, workers=2)) as run:
         assert run.wait() == 0, run.stderr

@@ -72,8 +72,8 @@ def test_evaluate_prints_json_or_tables(crs, bundle, dataset):
     [
         (["--set", "encoder.nmae=x"], 'Did you mean "encoder.name"'),
         (
-            ["--set", "generator.name=./no/such/model"],
-            'Can\'t load generator.name "./no/such/model"',
+            ["--set", "click.name=./no/such/model"],
+            'Can\'t load click.name "./no/such/model"',
         ),
         (["--set", "encoder.max_tokens=9999"], "reads at most 512 tokens"),
         (["--data", "nowhere"], "nowhere does not exist"),

@@ -13,7 +13,7 @@ from crs_core.training.stage import Peers
 from ray_jobs.training.loop import lr_factor
 from tests.toy import FOLLOWS, PAPER_SHAPE, TITLES, WISHES, every_stage, name, train_here
 
-NO_GENERATOR = "generator.enabled=false"
+NO_GENERATOR = "generators=[]"
 
 
 def checkpoint(folder, stage):
@@ -41,7 +41,7 @@ def test_every_parameter_that_should_train_changes_and_no_other(dataset, tmp_pat
         start, end = starts[kind.name], checkpoint(tmp_path, kind.name)
         frozen = ["generator.encoder."]
         frozen += [] if recipe.encoder.tune else ["request.text.", "preference.request.text."]
-        frozen += [] if recipe.generator.tune_embeddings else ["generator.decoder.wte."]
+        frozen += [] if recipe.click.tune_embeddings else ["generator.decoder.wte."]
         frozen += ["graph.into_values."] if kind.name == "contrastive" else []
         unchanged = {key for key in parameters if torch.equal(start[key], end[key])}
         assert unchanged == {key for key in parameters if key.startswith(tuple(frozen))}
@@ -69,7 +69,7 @@ def test_the_stages_learn_the_planted_patterns(dataset, tmp_path):
     settings = every_stage("lr=0.01", "pretrained_lr=0.005", "batch=16")
     for stage, steps in (("contrastive", 30), ("recommender", 200), ("explainer", 250)):
         settings += [f"{stage}.min_steps={steps}", f"{stage}.max_steps={steps}"]
-    settings += ["explainer.practice=0", "generator.facts=false", "recommender.validations=1"]
+    settings += ["explainer.practice=0", "click.facts=false", "recommender.validations=1"]
     events = []
     bundle = train_here(load_recipe("smoke", settings), dataset, tmp_path, events.append)
     aligning = [e.metrics["contrastive"] for e in events if "contrastive" in e.metrics]

@@ -26,7 +26,7 @@ def fingerprints(dataset, *changes, recipe="default"):
         ("pretraining=false", ["contrastive", "rationales"]),
         ("contrastive.enabled=false", ["contrastive"]),
         ("rationales.enabled=false", ["rationales"]),
-        ("generator.enabled=false", ["rationales", "explainer"]),
+        ("generators=[]", ["rationales", "explainer"]),
     ],
 )
 def test_one_option_leaves_stages_out(dataset, ablation, left_out):
@@ -38,7 +38,7 @@ def test_one_option_leaves_stages_out(dataset, ablation, left_out):
     [
         ("contrastive.loss=infonce", ["contrastive", "recommender"]),
         ("recommender.lr=0.5", ["recommender"]),
-        ("generator.cross_attention=false", ["rationales", "explainer"]),
+        ("click.cross_attention=false", ["rationales", "explainer"]),
         ("seed=1", ALL),
         ("engine.zero=2", []),
     ],

@@ -6,15 +6,15 @@ import torch
 from transformers import DynamicCache, EncoderDecoderCache
 
 from crs_core.click.generator.model import Generator
-from crs_core.click.generator.prompts import Draft, Prompt
-from crs_core.click.text import padded
-from crs_core.data.facts import sentences
+from crs_core.click.generator.prompts import Prompt, Slotted
+from crs_core.data.facts import whole_sentences
+from crs_core.encoding.text import padded
 
 NO_REPEAT = 3
 
 
 @torch.inference_mode()
-def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Draft]:
+def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Slotted]:
     device = generator.shortlist.device
     ids, mask = padded([generator.prompt_ids(prompt) for prompt in prompts], device, "left")
     candidates, memory = generator.candidates(ids, mask), generator.memory(prompts)
@@ -62,16 +62,11 @@ def _banned(generator: Generator, prompt: Prompt, written: list[int]) -> list[in
     ]
 
 
-def _finished(generator: Generator, written: list[int]) -> Draft:
+def _finished(generator: Generator, written: list[int]) -> Slotted:
     """A reply that ran out of tokens loses its unfinished sentence."""
     if written[-1] == generator.end:
         return generator.reply_from(written[:-1])
     reply = generator.reply_from(written)
     if reply.after is None:
-        return Draft(_whole_sentences(reply.before))
-    return Draft(reply.before, _whole_sentences(reply.after))
-
-
-def _whole_sentences(text: str) -> str:
-    text, parts = text.rstrip(), sentences(text)
-    return text.removesuffix(parts[-1]) if len(parts) > 1 and text[-1] not in ".!?" else text
+        return Slotted(whole_sentences(reply.before))
+    return Slotted(reply.before, whole_sentences(reply.after))

@@ -11,12 +11,12 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers.models.gpt2.modeling_gpt2 import GPT2Attention
 
-from crs_core.click.generator.prompts import Draft, Exchange, Prompt
+from crs_core.click.generator.prompts import Pair, Prompt, Slotted
 from crs_core.click.losses import candidate_loss
-from crs_core.click.text import TextEncoder, padded
+from crs_core.encoding.text import TextEncoder, padded
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
-from crs_core.recipes.options import EncoderOptions, GeneratorOptions, Recipe
+from crs_core.recipes.options import ClickOptions, EncoderOptions, Recipe
 from crs_core.training.weights import load_weights, save_weights
 
 
@@ -38,14 +38,14 @@ class Generator(nn.Module):
     shortlist: Tensor
 
     def __init__(
-        self, decoder: Any, tokenizer: Tokenizer, encoder: TextEncoder, options: GeneratorOptions
+        self, decoder: Any, tokenizer: Tokenizer, encoder: TextEncoder, options: ClickOptions
     ) -> None:
         super().__init__()
         config = decoder.config
         if options.prompt_tokens + options.reply_tokens + 16 > config.n_positions:
             raise UserError(
                 f'"{options.name}" holds {config.n_positions} tokens. '
-                "Lower generator.prompt_tokens or generator.reply_tokens."
+                "Lower click.prompt_tokens or click.reply_tokens."
             )
         self.decoder, self.tokenizer, self.options = decoder, tokenizer, options
         self.encoder = encoder
@@ -64,24 +64,24 @@ class Generator(nn.Module):
 
     @classmethod
     def pretrained(cls, recipe: Recipe) -> Self:
-        decoder = load_pretrained(recipe.generator.name, "generator", recipe.generator.dropout)
-        return cls(*decoder, TextEncoder.pretrained(_encoder_options(recipe)), recipe.generator)
+        decoder = load_pretrained(recipe.click.name, "click", recipe.click.dropout)
+        return cls(*decoder, TextEncoder.pretrained(_encoder_options(recipe)), recipe.click)
 
     @classmethod
     def load(cls, bundle: Path, recipe: Recipe) -> Self:
-        folder = bundle / "generator"
+        folder = bundle / "click"
         encoder = TextEncoder.unweighted(folder / "encoder", _encoder_options(recipe))
-        generator = cls(*load_architecture(folder / "decoder"), encoder, recipe.generator)
+        generator = cls(*load_architecture(folder / "decoder"), encoder, recipe.click)
         load_weights(generator, folder / "weights.safetensors")
         return generator.eval()
 
     def save(self, bundle: Path) -> None:
-        folder = bundle / "generator"
+        folder = bundle / "click"
         self.encoder.save_architecture(folder / "encoder")
         save_architecture(self.decoder, self.tokenizer, folder / "decoder")
         save_weights(self, folder / "weights.safetensors")
 
-    def choose_shortlist(self, replies: Sequence[Draft]) -> None:
+    def choose_shortlist(self, replies: Sequence[Slotted]) -> None:
         """Beyond their commonest tokens, a reply may use only those of its own prompt."""
         if self.options.vocabulary:
             counts = Counter(token for reply in replies for token in self.reply_ids(reply))
@@ -93,29 +93,29 @@ class Generator(nn.Module):
         ids = self._ids(prompt.text.replace("\n", "\n "))[: self.options.prompt_tokens]
         return [*ids, *self._ids("\nReply:")]
 
-    def reply_ids(self, reply: Draft) -> list[int]:
+    def reply_ids(self, reply: Slotted) -> list[int]:
         ids = self._ids(f" {reply.before}".rstrip())
         if reply.after is not None:
             ids += [self.slot, *self._ids(reply.after)]
         return [*ids, self.end][: self.options.reply_tokens]
 
-    def reply_from(self, ids: list[int]) -> Draft:
+    def reply_from(self, ids: list[int]) -> Slotted:
         if self.slot not in ids:
-            return Draft(self.tokenizer.decode(ids))
+            return Slotted(self.tokenizer.decode(ids))
         place = ids.index(self.slot)
-        return Draft(self.tokenizer.decode(ids[:place]), self.tokenizer.decode(ids[place + 1 :]))
+        return Slotted(self.tokenizer.decode(ids[:place]), self.tokenizer.decode(ids[place + 1 :]))
 
-    def forward(self, exchanges: Sequence[Exchange]) -> Tensor:
+    def forward(self, pairs: Sequence[Pair]) -> Tensor:
         """The loss of each reply token (Eq. 4 and 12)."""
-        prompts = [self.prompt_ids(exchange.prompt) for exchange in exchanges]
-        replies = [self.reply_ids(exchange.reply) for exchange in exchanges]
+        prompts = [self.prompt_ids(pair.prompt) for pair in pairs]
+        replies = [self.reply_ids(pair.reply) for pair in pairs]
         rows = [prompt + reply for prompt, reply in zip(prompts, replies, strict=True)]
         ids, real = padded(rows, self.shortlist.device)
         written = real & (
             torch.arange(ids.shape[1], device=ids.device)
             >= ids.new_tensor([*map(len, prompts)])[:, None]
         )
-        memory = self.memory([exchange.prompt for exchange in exchanges])
+        memory = self.memory([pair.prompt for pair in pairs])
         output = self.decoder(inputs_embeds=self.embed(ids[:, :-1]), use_cache=False, **memory)
         candidates = self.candidates(ids, real)
         states = output.last_hidden_state[written[:, 1:]]
@@ -153,7 +153,7 @@ class Generator(nn.Module):
 
 def _encoder_options(recipe: Recipe) -> EncoderOptions:
     """The generator's own copy of the encoder is frozen, and reads the newest words."""
-    tokens = recipe.generator.context_tokens
+    tokens = recipe.click.context_tokens
     return recipe.encoder.model_copy(
         update={"tune": False, "context": "history", "max_tokens": tokens}
     )

@@ -25,7 +25,7 @@ class Prompt:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class Slotted:
     """A reply around the one place where it names the item. With no such place, `after` is None."""
 
     before: str
@@ -47,9 +47,9 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class Pair:
     prompt: Prompt
-    reply: Draft
+    reply: Slotted
 
 
 def context_text(turns: Sequence[str], tokens: int) -> str:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from crs_core.click.recommender.dialogues import Dialogue, DialogueBatch
-from crs_core.click.text import TextEncoder
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.understanding.turns import Turn
 

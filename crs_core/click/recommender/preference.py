@@ -7,7 +7,7 @@ from crs_core.click.recommender.context import HistoryContext, RequestEncoder, T
 from crs_core.click.recommender.cues import Cues
 from crs_core.click.recommender.dialogues import DialogueBatch
 from crs_core.click.recommender.nodes import NodeVectors
-from crs_core.click.text import TextEncoder
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.understanding.turns import TURN_TYPES
 

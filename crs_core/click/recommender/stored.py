@@ -12,7 +12,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.click.recommender.dialogues import Dialogue, collate
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.click.recommender.preference import Preference
-from crs_core.click.text import TextEncoder
+from crs_core.encoding.text import TextEncoder
 from crs_core.training.weights import load_weights, save_weights
 from crs_core.understanding.turns import Turn
 

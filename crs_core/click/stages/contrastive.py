@@ -11,8 +11,8 @@ from crs_core.click.losses import contrastive_loss
 from crs_core.click.recommender.context import RequestEncoder
 from crs_core.click.relevance import normalise_relevance
 from crs_core.click.stages.encoders import EncodersStage
-from crs_core.click.text import TextEncoder
 from crs_core.data.records import Split
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Progress, Total
 
@@ -34,7 +34,7 @@ class ContrastiveStage(EncodersStage[Request]):
 
     @classmethod
     def wanted(cls, recipe: Recipe) -> bool:
-        return recipe.pretraining and recipe.contrastive.enabled
+        return recipe.recommender.enabled and recipe.pretraining and recipe.contrastive.enabled
 
     def attach(self, text: TextEncoder) -> None:
         self.request = RequestEncoder(text, self.recipe.graph.width)

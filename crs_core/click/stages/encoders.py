@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.graph import GraphEncoder
 from crs_core.click.recommender.nodes import NodeIndex
-from crs_core.click.text import TextEncoder
 from crs_core.data.dataset import Dataset
 from crs_core.data.facts import item_text
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Example, Peers, Progress, Stage
 

@@ -12,8 +12,8 @@ from crs_core.click.recommender.dialogues import MAX_TURNS, Dialogue, collate
 from crs_core.click.recommender.preference import Preference
 from crs_core.click.recommender.stored import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
-from crs_core.click.text import TextEncoder
 from crs_core.data.records import Split
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Progress, Total
 from crs_core.training.weights import load_weights
@@ -36,7 +36,7 @@ class RecommenderStage(EncodersStage[TypedDialogue]):
 
     @classmethod
     def wanted(cls, recipe: Recipe) -> bool:
-        return True
+        return recipe.recommender.enabled
 
     @classmethod
     def starts_from(cls, recipe: Recipe) -> tuple[str, ...]:

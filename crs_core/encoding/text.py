@@ -11,7 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from crs_core.click.dropout import cheapen_dropout
+from crs_core.encoding.dropout import cheapen_dropout
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
 from crs_core.recipes.options import EncoderOptions
@@ -40,7 +40,7 @@ class TextEncoder(nn.Module):
         if options.max_tokens > (limit := model.config.max_position_embeddings):
             raise UserError(
                 f'"{options.name}" reads at most {limit} tokens. '
-                "Lower encoder.max_tokens and generator.context_tokens to that."
+                "Lower encoder.max_tokens and click.context_tokens to that."
             )
         if getattr(model, "pooler", None) is not None:
             model.pooler = None

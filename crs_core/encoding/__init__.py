@@ -1,0 +1,1 @@
+"""The text encoder, which both papers use."""

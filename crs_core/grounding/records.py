@@ -1,0 +1,64 @@
+"""What a generator is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, get_args
+
+from crs_core.data.facts import Fact
+from crs_core.data.records import Item
+from crs_core.understanding.turns import Turn, TurnType
+
+Cue = Literal["subject", "other item", "description", "named", "shared", "asked"]
+CUES: tuple[Cue, ...] = get_args(Cue)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """One piece of knowledge: a sentence from the request, or an item's fact.
+
+    `index` is its place in the request's `knowledge`, or among the item's facts.
+    """
+
+    text: str
+    index: int
+    item: Item | None = None
+    fact: Fact | None = None
+    cues: frozenset[Cue] = frozenset()
+    """How a fact bears on the conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """All that a generator may know.
+
+    `subject` is the item to recommend, or in another type of turn the one that the user asks
+    about. Without a recommender there is neither a type nor a subject.
+    """
+
+    turns: tuple[Turn, ...]
+    pool: tuple[Piece, ...] = ()
+    type: TurnType | None = None
+    subject: Item | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A reply that has not been checked, and the pieces that it rests on in the order chosen."""
+
+    text: str
+    chosen: tuple[Piece, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A reply to learn from. `uses` are its pieces, where those are known without TF-IDF."""
+
+    situation: Situation
+    reply: str
+    uses: tuple[Piece, ...] | None = None
+
+
+class Writer(Protocol):
+    """A generator at inference."""
+
+    def write(self, situations: Sequence[Situation]) -> list[Draft]: ...

@@ -1,0 +1,117 @@
+"""A conversation becomes a situation: its subject, and the pool of knowledge around it."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from crs_core.data.facts import YEAR, Fact, Links, item_facts
+from crs_core.data.records import Catalog, Item
+from crs_core.grounding.records import Cue, Piece, Situation
+from crs_core.understanding.attributes import attributes_named
+from crs_core.understanding.intents import asked_about, question
+from crs_core.understanding.turns import Turn, TurnType
+from crs_core.understanding.words import phrase
+
+MOST_DISCUSSED = 3
+# In characters. A longer sentence answers a question, but is too much for a recommendation.
+LONGEST_REASON = 280
+
+_WHEN = re.compile(r"\b(when|how old|how new)\b")
+_AMOUNT = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
+_WHO = re.compile(r"\bwho")
+
+
+class Situations:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._links = catalog, Links(catalog)
+
+    def __call__(
+        self,
+        turns: Sequence[Turn],
+        kind: TurnType | None,
+        top_item: str | None,
+        knowledge: Sequence[str] = (),
+        refused: Collection[str] = (),
+    ) -> Situation:
+        """`refused` are the case-folded values that must not be given as reasons."""
+        recommends = kind == "recommendation"
+        subject_id = top_item if recommends else asked_about(turns) if kind else None
+        subject = None if subject_id is None else self._catalog[subject_id]
+        facts = self._facts(turns, subject, recommends, refused) if kind else ()
+        return Situation(tuple(turns), (*facts, *_given(knowledge, subject)), kind, subject)
+
+    def _facts(
+        self, turns: Sequence[Turn], subject: Item | None, offered: bool, refused: Collection[str]
+    ) -> Iterator[Piece]:
+        link = None
+        if subject is not None:
+            asks = "" if offered else question(turns[-1]) or ""
+            # What the user has said gives reasons, which other questions don't ask for.
+            reasoned = offered or asks.startswith("why")
+            said = [turn for turn in reversed(turns) if turn.role == "user" and reasoned]
+            link = self._links.rarest(subject, (self._catalog[i] for t in said for i in t.items))
+            link = link if link and link.value.casefold() not in refused else None
+            named = {value for turn in said for value in turn.values} - {*refused}
+            asked = self._asked(asks, subject)
+            for fact in item_facts(subject):
+                if fact.attribute in asked:
+                    yield _piece(subject, fact, "subject", "asked")
+                elif link and link.holds(fact):
+                    yield _piece(subject, replace(fact, values=(link.value,)), "subject", "shared")
+                elif wished := tuple(v for v in fact.values if v.casefold() in named):
+                    yield _piece(subject, replace(fact, values=wished), "subject", "named")
+                elif fact.values and (not offered or _fits_an_offer(fact, refused)):
+                    yield _piece(subject, fact, "subject")
+        recent = [item for turn in reversed(turns) for item in turn.items]
+        others = dict.fromkeys([link.other.id, *recent] if link else recent)
+        others.pop(subject.id if subject else "", None)
+        for item in map(self._catalog.__getitem__, list(others)[:MOST_DISCUSSED]):
+            for fact in item_facts(item):
+                if link and item is link.other and link.holds(fact):
+                    yield _piece(item, replace(fact, values=(link.value,)), "other item", "shared")
+                elif fact.values:
+                    yield _piece(item, fact, "other item")
+
+    def _asked(self, text: str, item: Item) -> Collection[str]:
+        """The attributes that a question names, or else those of the kind that it asks for."""
+        text = text.replace(item.title.casefold(), "it")
+        if named := {name for name, _ in attributes_named(text, [*item.attributes, YEAR])}:
+            return named
+        if _WHEN.search(text):
+            return {YEAR}
+        filled = {name: values for name, values in item.attributes.items() if values}
+        if _AMOUNT.search(text):
+            return {name for name in filled if name not in self._catalog.unranged}
+        if _WHO.search(text):
+            return {name for name, values in filled.items() if _like_a_name(values[0])}
+        return ()
+
+
+def _given(knowledge: Sequence[str], subject: Item | None) -> Iterator[Piece]:
+    """Without blanks. A piece that is given twice keeps its first place."""
+    seen = {""}
+    title = f" {phrase(subject.title)} " if subject else None
+    for index, text in enumerate(knowledge):
+        if (spaced := " ".join(text.split())) not in seen:
+            seen.add(spaced)
+            cues: tuple[Cue, ...] = ("subject",) if title and title in f" {phrase(text)} " else ()
+            yield Piece(text, index, cues=frozenset(cues))
+
+
+def _fits_an_offer(fact: Fact, refused: Collection[str]) -> bool:
+    return len(fact.text) <= LONGEST_REASON and all(
+        v.casefold() not in refused for v in fact.values
+    )
+
+
+def _piece(item: Item, fact: Fact, *cues: Cue) -> Piece:
+    if fact.attribute is None:
+        return Piece(
+            f"{item.name}: {fact.text}", fact.index, item, fact, frozenset({*cues, "description"})
+        )
+    return Piece(f"{item.name}, {fact.text}", fact.index, item, fact, frozenset(cues))
+
+
+def _like_a_name(value: str) -> bool:
+    words = value.split()
+    return len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()

@@ -1,0 +1,1 @@
+"""Knoformer: it chooses knowledge, and replies from it."""

@@ -1,0 +1,111 @@
+"""The dialogue module: an encoder-decoder over the history and the chosen pieces (Eq. 2, 3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import GenerationConfig, LogitsProcessorList
+from transformers.activations import NewGELUActivation
+from transformers.modeling_outputs import BaseModelOutput
+
+from crs_core.encoding.dropout import cheapen_dropout
+from crs_core.encoding.text import padded
+from crs_core.knoformer.openings import VariedOpenings
+from crs_core.knoformer.prompts import Prompter
+from crs_core.recipes.options import KnoformerOptions
+
+NO_REPEAT = 5
+# For models with relative positions, which state no limit.
+DEFAULT_POSITIONS = 1024
+
+
+@dataclass(frozen=True)
+class Encoded:
+    states: Tensor
+    """[rows, tokens, width]"""
+    mask: Tensor
+
+    @property
+    def first(self) -> Tensor:
+        """The policy's state."""
+        return self.states[:, 0].float()
+
+    def rows(self, rows: Sequence[int]) -> "Encoded":
+        if len(rows) == len(self.mask):
+            return self
+        longest = int(self.mask[rows].sum(1).max())
+        return Encoded(self.states[rows, :longest], self.mask[rows, :longest])
+
+    def arguments(self) -> dict[str, Any]:
+        outputs = BaseModelOutput(last_hidden_state=self.states)  # type: ignore[arg-type]
+        return {"encoder_outputs": outputs, "attention_mask": self.mask}
+
+
+class DialogueModule(nn.Module):
+    def __init__(self, model: Any, tokenizer: Tokenizer, options: KnoformerOptions) -> None:
+        super().__init__()
+        self.model, self.tokenizer, self.options = model, tokenizer, options
+        config, own = model.config, model.generation_config
+        positions = getattr(config, "max_position_embeddings", DEFAULT_POSITIONS)
+        self.prompter = Prompter(tokenizer, config.eos_token_id, positions, options)
+        starts = (own.decoder_start_token_id, own.bos_token_id, own.pad_token_id)
+        self._start = [next(t for t in starts if t is not None), *self.prompter.opening]
+        # A model's own settings are those of its last task, such as a summary's least length.
+        model.generation_config = GenerationConfig(
+            decoder_start_token_id=self._start[0],
+            eos_token_id=config.eos_token_id,
+            pad_token_id=own.pad_token_id or 0,
+        )
+        for table in (model.get_input_embeddings(), model.get_output_embeddings()):
+            table.requires_grad_(options.tune_embeddings)
+        cheapen_dropout(model)
+        for name, module in list(model.named_modules()):
+            if isinstance(module, NewGELUActivation):
+                model.set_submodule(name, nn.GELU("tanh"))  # The same function, as one operation.
+
+    @property
+    def width(self) -> int:
+        return int(self.model.get_input_embeddings().embedding_dim)
+
+    def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded:
+        ids, mask = padded(prompts, self.model.device)
+        return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
+
+    def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
+        """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
+        ids, real = padded([[*self._start, *reply] for reply in replies], self.model.device)
+        scored = real[:, 1:].clone()
+        scored[:, : len(self._start) - 1] = False
+
+        def without_padding(head: nn.Module, inputs: tuple[Tensor]) -> tuple[Tensor]:
+            return (inputs[0][scored][None],)  # The vocabulary is the model's widest layer.
+
+        with self.model.get_output_embeddings().register_forward_pre_hook(without_padding):
+            output = self.model(
+                **encoded.arguments(), decoder_input_ids=ids[:, :-1], use_cache=False
+            )
+        tokens = nn.functional.cross_entropy(
+            output.logits[0].float(), ids[:, 1:][scored], reduction="none"
+        )
+        return tokens.new_zeros(len(replies)).index_add(0, scored.nonzero()[:, 0], tokens)
+
+    def generate(self, encoded: Encoded, seeds: Sequence[int | None]) -> list[tuple[str, bool]]:
+        """Each reply, and whether it ended by itself. A row with a seed draws its opening."""
+        options, start = self.options, len(self._start)
+        written = self.model.generate(
+            **encoded.arguments(),
+            decoder_input_ids=encoded.mask.new_tensor([self._start] * len(seeds), dtype=torch.long),
+            num_beams=options.beams,
+            min_new_tokens=min(options.min_reply_tokens, options.reply_tokens),
+            max_new_tokens=options.reply_tokens,
+            no_repeat_ngram_size=NO_REPEAT,
+            logits_processor=LogitsProcessorList([VariedOpenings(seeds, start)]),
+        )
+        end, replies = self.prompter.end, []
+        for row in written[:, start:].tolist():
+            ids = row[: row.index(end)] if end in row else row
+            replies.append((self.tokenizer.decode(ids), end in row))
+        return replies

@@ -1,0 +1,58 @@
+"""TF-IDF over one pool: the shortlist, the weak label (Eq. 10) and the baseline's ranking."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from crs_core.grounding.records import Piece, Situation
+
+WORD = r"\w+"
+MOST_TURNS = 12
+
+
+def similarities(pieces: Sequence[Piece], queries: Sequence[str]) -> np.ndarray:
+    """Cosines [pieces, queries]. The pool and the queries are the whole corpus."""
+    texts = [*(piece.text for piece in pieces), *queries]
+    if not (pieces and queries and any(re.search(WORD, text) for text in texts)):
+        return np.zeros((len(pieces), len(queries)))
+    vectors = TfidfVectorizer(token_pattern=WORD, sublinear_tf=True).fit_transform(texts)
+    return np.asarray((vectors[: len(pieces)] @ vectors[len(pieces) :].T).todense())
+
+
+def by_context(situation: Situation) -> list[int]:
+    """The pool's places, the closest to the conversation first."""
+    context = " ".join(turn.text for turn in situation.turns[-MOST_TURNS:])
+    return np.argsort(-similarities(situation.pool, [context])[:, 0], kind="stable").tolist()
+
+
+def shortlisted(situation: Situation, size: int) -> tuple[Piece, ...]:
+    """Every catalogue fact, and the `size` request pieces closest to the conversation, in order."""
+    given = [piece for piece in situation.pool if piece.item is None]
+    if len(given) <= size:
+        return situation.pool
+    texts = [turn.text for turn in situation.turns[-MOST_TURNS:]]
+    # The last turn counts apart, or a long history would drown a change of subject.
+    closeness = similarities(given, [" ".join(texts), *texts[-1:]]).sum(1)
+    kept = {given[n].index for n in np.argsort(-closeness, kind="stable")[:size]}
+    return tuple(p for p in situation.pool if p.item is not None or p.index in kept)
+
+
+def weak_labels(pool: Sequence[Piece], reply: str, most: int, floor: float) -> tuple[int, ...]:
+    """The piece closest to the reply, then the one closest to the words that it leaves, and so on.
+
+    A cosine below `floor` ends the list. A later piece must reach twice that, since the few words
+    that are left match by chance more easily.
+    """
+    labels: list[int] = []
+    words = re.findall(WORD, reply.lower())
+    while len(labels) < min(most, len(pool)):
+        closeness = similarities(pool, [" ".join(words)])[:, 0]
+        closeness[labels] = -1
+        if closeness.max() < (2 * floor if labels else floor):
+            break
+        labels.append(int(closeness.argmax()))
+        covered = set(re.findall(WORD, pool[labels[-1]].text.lower()))
+        words = [word for word in words if word not in covered]
+    return tuple(labels)

@@ -1,0 +1,136 @@
+"""Knoformer whole: pick pieces one at a time, then reply from them."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import nn
+
+from crs_core.encoding.text import TextEncoder
+from crs_core.grounding.records import Draft, Piece, Situation
+from crs_core.knoformer.dialogue import DialogueModule, Encoded
+from crs_core.knoformer.lexical import by_context, shortlisted
+from crs_core.knoformer.selector import Selector
+from crs_core.pretrained import load_pretrained, save_pretrained
+from crs_core.recipes.options import EncoderOptions, KnoformerOptions, Recipe
+from crs_core.training.weights import load_weights, save_weights
+
+# The paper's TF-IDF baseline.
+TOP_PIECES, TOP_TOKENS = 20, 384
+
+
+class Knoformer(nn.Module):
+    """The baselines that select by a fixed rule have no `selector`."""
+
+    def __init__(
+        self, model: Any, tokenizer: Tokenizer, encoder: TextEncoder | None, recipe: Recipe
+    ) -> None:
+        super().__init__()
+        self.options: KnoformerOptions = recipe.knoformer
+        self.dialogue = DialogueModule(model, tokenizer, self.options)
+        self.prompter = self.dialogue.prompter
+        self.selector = Selector(encoder, self.dialogue.width, self.options) if encoder else None
+
+    @classmethod
+    def pretrained(cls, recipe: Recipe) -> Self:
+        options = recipe.knoformer
+        learns = options.selection == "policy"
+        encoder = TextEncoder.pretrained(_encoder_options(recipe)) if learns else None
+        return cls(*load_pretrained(options.name, "knoformer", options.dropout), encoder, recipe)
+
+    @classmethod
+    def load(cls, bundle: Path, recipe: Recipe) -> Self:
+        folder, encoder = bundle / "knoformer", None
+        if recipe.knoformer.selection == "policy":
+            encoder = TextEncoder.unweighted(folder / "encoder", _encoder_options(recipe))
+        model = cls(*load_pretrained(folder / "dialogue", "knoformer", None), encoder, recipe)
+        if model.selector is not None:
+            load_weights(model.selector, folder / "selector.safetensors")
+        return model.eval()
+
+    def save(self, bundle: Path) -> None:
+        folder = bundle / "knoformer"
+        save_pretrained(self.dialogue.model, self.dialogue.tokenizer, folder / "dialogue")
+        if self.selector is not None:
+            self.selector.encoder.save_architecture(folder / "encoder")
+            save_weights(self.selector, folder / "selector.safetensors")
+
+    def narrowed(self, situation: Situation) -> Situation:
+        return replace(situation, pool=shortlisted(situation, self.options.shortlist))
+
+    @torch.inference_mode()
+    def write(self, situations: Sequence[Situation]) -> list[Draft]:
+        situations = list(map(self.narrowed, situations))
+        chosen = list(map(pieces_at, situations, self.select(situations)))
+        seeds = [_seed(s) if s.type in ("recommendation", "question") else None for s in situations]
+        written = self.dialogue.generate(self.encode(situations, chosen), seeds)
+        return [
+            Draft(self.prompter.text(*reply, situation), pieces)
+            for reply, situation, pieces in zip(written, situations, chosen, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def loss(
+        self, situations: Sequence[Situation], drafts: Sequence[Draft], replies: Sequence[str]
+    ) -> tuple[float, int]:
+        """The true replies' summed loss and their tokens, given the drafts' pieces."""
+        ids = list(map(self.prompter.reply, replies, situations))
+        encoded = self.encode(situations, [draft.chosen for draft in drafts])
+        return float(self.dialogue.losses(encoded, ids).sum()), sum(map(len, ids))
+
+    def encode(self, situations: Sequence[Situation], chosen: Sequence[Sequence[Piece]]) -> Encoded:
+        return self.dialogue.encode(list(map(self.prompter.prompt, situations, chosen)))
+
+    def select(self, situations: Sequence[Situation]) -> list[list[int]]:
+        """Each pool's picks, in order. The policy takes its best action (Eq. 11)."""
+        if self.selector is None:
+            return [self.by_rule(s, np.random.default_rng(_seed(s))) for s in situations]
+        pools = self.selector.pools(situations)
+        picks: list[list[int]] = [[] for _ in situations]
+        rows = list(range(len(situations)))
+        for _ in range(self.options.picks):
+            if not (rows := [row for row in rows if len(picks[row]) < len(situations[row].pool)]):
+                break
+            going = [situations[row] for row in rows]
+            states = self.encode(going, [pieces_at(situations[r], picks[r]) for r in rows]).first
+            actions = self.selector(pools, rows, states, picks).argmax(1).tolist()
+            taken = [(r, a) for r, a in zip(rows, actions, strict=True) if a < pools.keys.shape[1]]
+            for row, action in taken:
+                picks[row].append(action)
+            rows = [row for row, _ in taken]
+        return picks
+
+    def by_rule(self, situation: Situation, random: np.random.Generator) -> list[int]:
+        """A baseline's picks."""
+        selection, count = self.options.selection, self.options.picks
+        if selection == "none":
+            return []
+        if selection == "random":
+            return random.permutation(len(situation.pool))[:count].tolist()
+        ranked = by_context(situation)
+        if selection == "tfidf":
+            return ranked[:count]
+        sizes = [
+            len(self.prompter.piece(situation.pool[n], situation)) for n in ranked[:TOP_PIECES]
+        ]
+        room = TOP_TOKENS - len(self.prompter.prompt(situation, ()))
+        return ranked[: int((np.cumsum(sizes) <= room).sum())]
+
+
+def pieces_at(situation: Situation, picks: Sequence[int]) -> tuple[Piece, ...]:
+    return tuple(situation.pool[pick] for pick in picks)
+
+
+def _seed(situation: Situation) -> int:
+    subject = situation.subject.id if situation.subject else ""
+    return zlib.crc32(f"{subject} {len(situation.turns)} {situation.turns[-1].text}".encode())
+
+
+def _encoder_options(recipe: Recipe) -> EncoderOptions:
+    """The selector's own copy of the encoder reads single texts."""
+    return recipe.encoder.model_copy(update={"context": "turns"})

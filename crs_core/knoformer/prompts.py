@@ -1,0 +1,82 @@
+"""What the dialogue module reads and writes, as tokens."""
+
+import re
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer
+
+from crs_core.data.facts import whole_sentences
+from crs_core.errors import UserError
+from crs_core.grounding.records import Piece, Situation
+from crs_core.recipes.options import KnoformerOptions
+
+# Written for the subject's name, which no vocabulary could spell for every catalogue.
+SLOT = "@"
+_SLOT = re.compile(rf"(?<!\w){SLOT}(?!\w)")
+
+HEAD_TOKENS = 24
+# More than any tokenizer packs into one token, so cutting the text first loses nothing.
+CHARACTERS_A_TOKEN = 16
+
+
+class Prompter:
+    def __init__(
+        self, tokenizer: Tokenizer, end: int, positions: int, options: KnoformerOptions
+    ) -> None:
+        self._tokenizer, self._options, self.end = tokenizer, options, end
+        sample = tokenizer.encode("a")
+        self.opening: list[int] = sample.ids[: sample.special_tokens_mask.index(0)]
+        self._room = positions - len(self.opening) - HEAD_TOKENS - 1
+        if max(2 * options.context_tokens, options.reply_tokens) > self._room:
+            raise UserError(
+                f'"{options.name}" holds {positions} tokens, of which the history may take less '
+                "than half. Lower knoformer.context_tokens or knoformer.reply_tokens."
+            )
+
+    def prompt(self, situation: Situation, chosen: Sequence[Piece]) -> list[int]:
+        """The oldest history goes first. The last turn is cut only if it would fill the model."""
+        each = min(self._options.piece_tokens, self._room // 2 // max(len(chosen), 1))
+        pieces = [token for piece in chosen for token in self.piece(piece, situation)[:each]]
+        history = self._history(situation, self._room - len(pieces))
+        subject = situation.subject.name if situation.subject else ""
+        head = self._ids(f"{situation.type or 'reply'}: {subject}".rstrip(), HEAD_TOKENS)
+        return [*self.opening, *head, *history, *pieces, self.end]
+
+    def piece(self, piece: Piece, situation: Situation) -> list[int]:
+        if piece.fact is None:
+            text = f" knowledge: {piece.text}"
+        elif piece.item is situation.subject:
+            kind = "wish" if "named" in piece.cues else "link" if "shared" in piece.cues else "fact"
+            text = f" {kind}: {piece.fact.text}"
+        else:
+            text = f" other: {piece.text}"
+        return self._ids(text, self._options.piece_tokens)
+
+    def reply(self, text: str, situation: Situation) -> list[int]:
+        if situation.subject is not None:
+            text = re.sub(rf"(?<!\w){re.escape(situation.subject.name)}(?!\w)", SLOT, text)
+        most = self._options.reply_tokens
+        return [*self._ids(text, most), self.end][:most]
+
+    def text(self, written: str, ended: bool, situation: Situation) -> str:
+        """A reply that ran out of tokens loses its unfinished sentence."""
+        text = " ".join((written if ended else whole_sentences(written)).split())
+        subject = situation.subject
+        return text if subject is None else _SLOT.sub(lambda _: subject.name, text)
+
+    def _history(self, situation: Situation, room: int) -> list[int]:
+        budget, tokens = self._options.context_tokens, list[int]()
+        for turn in reversed(situation.turns):
+            text = f" {turn.role}: {turn.text}"[-room * CHARACTERS_A_TOKEN :]
+            ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+            if not tokens:
+                budget = max(budget, min(len(ids), room))
+            tokens = ids + tokens
+            if len(tokens) >= budget:
+                break
+        return tokens[-budget:]
+
+    def _ids(self, text: str, most: int) -> list[int]:
+        cut = text[: most * CHARACTERS_A_TOKEN]
+        ids: list[int] = self._tokenizer.encode(cut, add_special_tokens=False).ids
+        return ids[:most]

@@ -1,0 +1,1 @@
+"""Practice data, made from the catalogue alone."""

@@ -1,0 +1,57 @@
+"""What a practice user says. No wording here knows what the catalogue holds."""
+
+OPENINGS = (
+    (),
+    (),
+    ("Hi!", "Hello! What are you looking for?"),
+    ("Hey, how are you?", "Fine, thanks. How can I help?"),
+)
+OPEN = (
+    "What would you recommend?",
+    "Any suggestions?",
+    "I'm looking for something new. Surprise me.",
+    "I can't decide, and I'm open to anything. What should I try?",
+)
+BY_VALUE = (
+    "Can you suggest something? I like {value}.",
+    "I'm in the mood for {value}.",
+    "What would you recommend to a fan of {value}?",
+    "Anything with {value}?",
+    "Lately it has been all {value} for me, and I have run out of ideas. What else is there?",
+)
+BY_ITEM = (
+    "I loved {title}. What next?",
+    "Something like {title}, please.",
+    "Looking for anything similar to {title}. It stayed with me for days. Thanks in advance!",
+    "My favourite is {title}. Any suggestions?",
+)
+BY_WORDS = (
+    "I'm looking for something about {words}.",
+    "Can you recommend anything to do with {words}? Old or new, I don't mind.",
+)
+
+ATTRIBUTE = (
+    "What is the {attribute}?",
+    "What's its {attribute}?",
+    "Who is the {attribute}?",
+    "Sounds good. Can you tell me its {attribute}?",
+    "What is the {attribute} of {title}?",
+    "Do you know what the {attribute} of that one is?",
+)
+OTHER_QUESTIONS = (
+    "What is it about?",
+    "What's {title} about?",
+    "Tell me more.",
+    "Why that one?",
+    "Is it any good?",
+    "When is it from?",
+    "When did {title} come out?",
+    "Who is behind it?",
+    "How much is it?",
+)
+NOTE = (
+    "What do you know about {words}?",
+    "Is there any mention of {words}?",
+    "How does it go with {words}?",
+    "Does it have {words}?",
+)

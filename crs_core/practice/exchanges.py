@@ -1,0 +1,114 @@
+"""Practice exchanges: recommendations with reasons, and answers from facts or given knowledge."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+
+from crs_core.data.facts import Links, item_facts, long_words
+from crs_core.data.records import Catalog, Item, Role
+from crs_core.grounding.plain import fact_sentence
+from crs_core.grounding.reasons import reasons
+from crs_core.grounding.records import Exchange
+from crs_core.grounding.situations import Situations
+from crs_core.practice import asks
+from crs_core.practice.answers import STYLES, answer, recommendation
+from crs_core.understanding.attributes import label
+from crs_core.understanding.turns import Turn
+
+MOST_NOTES = 4
+MOST_ANSWERS = 3
+
+
+class Practice:
+    """Every reply is true of the catalogue. The requests are templates."""
+
+    def __init__(self, catalog: Catalog, seed: int) -> None:
+        self._catalog, self._draw = catalog, random.Random(seed)
+        self._situations, self._links = Situations(catalog), Links(catalog)
+
+    def recommendations(self, count: int) -> list[Exchange]:
+        return [self._recommendation() for _ in range(count)]
+
+    def exchanges(self, count: int) -> list[Exchange]:
+        makers: Sequence[Callable[[], Exchange | None]] = (
+            self._recommendation,
+            self._question,
+            self._note,
+        )
+        drawn = self._draw.choices(makers, (0.4, 0.42, 0.18), k=count)
+        return [make() or self._recommendation() for make in drawn]
+
+    def _recommendation(self) -> Exchange:
+        item = self._item()
+        situation = self._situations(self._request(item), "recommendation", item.id, self._noise())
+        return recommendation(situation, self._draw)
+
+    def _question(self) -> Exchange | None:
+        item, draw = self._item(), self._draw
+        attribute = draw.choice([*item.attributes, "year"])
+        wording = draw.choice(draw.choice([asks.ATTRIBUTE, asks.OTHER_QUESTIONS]))
+        text = wording.format(attribute=label(attribute), title=item.title)
+        named = (item.id,) if "{title}" in wording else ()
+        earlier = self._offered(self._item() if named else item)
+        turns = [*earlier, Turn("user", text, named)]
+        situation = self._situations(turns, "chit-chat", None, self._noise())
+        uses = reasons(situation)[:MOST_ANSWERS]
+        return answer(situation, uses) if uses else None
+
+    def _note(self) -> Exchange | None:
+        """The request brings sentences, and the user asks about one of them."""
+        draw, notes = self._draw, self._notes()
+        if not (notes and (words := self._words(note := draw.choice(notes)))):
+            return None
+        earlier = self._offered(self._item()) if draw.random() < 0.5 else self._opening()
+        turns = [*earlier, Turn("user", draw.choice(asks.NOTE).format(words=words))]
+        situation = self._situations(turns, "chit-chat", None, notes)
+        return answer(situation, [piece for piece in situation.pool if piece.text == note])
+
+    def _request(self, item: Item) -> list[Turn]:
+        draw, chance = self._draw, self._draw.random()
+        turn = Turn("user", draw.choice(asks.OPEN))
+        lists = [values for values in item.attributes.values() if values]
+        if lists and chance < 0.75:
+            value = draw.choice(draw.choice(lists))
+            if chance < 0.3:
+                text = draw.choice(asks.BY_VALUE).format(value=value)
+                turn = Turn("user", text, values=(value.casefold(),))
+            elif (other := draw.choice(self._links.holders[value.casefold()])) is not item:
+                turn = Turn(
+                    "user", draw.choice(asks.BY_ITEM).format(title=other.title), (other.id,)
+                )
+        elif chance < 0.9 and (words := self._words(item.description)):
+            turn = Turn("user", draw.choice(asks.BY_WORDS).format(words=words))
+        return [*self._opening(), turn]
+
+    def _offered(self, item: Item) -> list[Turn]:
+        turns = self._request(item)
+        offer = self._draw.choice(STYLES)[0].format(name=item.name)
+        if self._draw.random() < 0.7:
+            situation = self._situations(turns, "recommendation", item.id)
+            offer = recommendation(situation, self._draw).reply
+        return [*turns, Turn("assistant", offer, (item.id,))]
+
+    def _opening(self) -> list[Turn]:
+        roles: tuple[Role, ...] = ("user", "assistant")
+        return list(map(Turn, roles, self._draw.choice(asks.OPENINGS)))
+
+    def _noise(self) -> list[str]:
+        """Now and then, knowledge that has nothing to do with the turn."""
+        return self._notes() if self._draw.random() < 0.15 else []
+
+    def _notes(self) -> list[str]:
+        def notes() -> Iterator[str]:
+            for item in (self._item() for _ in range(self._draw.randint(1, MOST_NOTES))):
+                facts = [fact for fact in item_facts(item) if fact.values]
+                if fact := self._draw.choice([*facts[-1:] * len(facts), *facts] or [None]):
+                    yield fact_sentence(fact, item if fact.attribute else None)
+
+        return list(dict.fromkeys(notes()))
+
+    def _words(self, text: str) -> str:
+        words = sorted(long_words(text))
+        return " and ".join(self._draw.sample(words, min(len(words), self._draw.randint(1, 2))))
+
+    def _item(self) -> Item:
+        return self._draw.choice(self._catalog.items)
