@@ -1,10 +1,11 @@
 """The turns that are scored, and the three protocols that pick cases from them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from crs_core.data.records import Conversation, Message
+from crs_core.grounding.exchanges import by_turn
 from crs_core.inference.schema import Query, QueryMessage
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.turns import Turn, TurnType, read_turns, reply_positions, turn_types
@@ -22,11 +23,16 @@ class ScoredTurn:
     """The items of the earlier turns, the most recent first."""
     turn: Turn
     kind: TurnType
+    knowledge: tuple[str, ...] = ()
+    gold: tuple[int, ...] = ()
+    """Places in `knowledge`. No query carries them."""
 
-    def query(self, schema: type[Q], **fields: Any) -> Q:
+    def query(self, schema: type[Q], with_items: bool = True, **fields: Any) -> Q:
         """Unvalidated: a request's size limits don't apply to a dataset."""
         messages = [
-            QueryMessage.model_construct(role=m.role, content=m.content, items=list(m.items or ()))
+            QueryMessage.model_construct(
+                role=m.role, content=m.content, items=list(m.items or ()) if with_items else []
+            )
             for m in self.earlier
         ]
         return cast(Q, schema.model_construct(messages=messages, **fields))
@@ -55,11 +61,20 @@ PROTOCOLS = (
 
 def scored_turns(chats: Iterable[Conversation], linker: Linker) -> Iterator[ScoredTurn]:
     for number, chat in enumerate(chats):
-        turns, messages = read_turns(chat.messages, linker), chat.messages
-        starts = [n for n, m in enumerate(messages) if not n or m.role != messages[n - 1].role]
+        turns, spoken = read_turns(chat.messages, linker), by_turn(chat)
         types = turn_types(turns)
         for n in reply_positions(turns):
             named = (item for turn in reversed(turns[:n]) for item in reversed(turn.items))
+            earlier = chat.messages[: sum(map(len, spoken[:n]))]
             yield ScoredTurn(
-                number, messages[: starts[n]], tuple(dict.fromkeys(named)), turns[n], types[n]
+                number, earlier, tuple(dict.fromkeys(named)), turns[n], types[n], *_pool(spoken[n])
             )
+
+
+def _pool(messages: Sequence[Message]) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """The messages' pools as one, and the gold places in it."""
+    knowledge, gold = list[str](), list[int]()
+    for message in messages:
+        gold += [len(knowledge) + place for place in message.gold]
+        knowledge += message.knowledge
+    return tuple(knowledge), tuple(gold)

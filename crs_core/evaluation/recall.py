@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from crs_core.evaluation.bootstrap import interval
 from crs_core.evaluation.cases import Protocol, ScoredTurn
 
 CUTOFFS = (1, 10, 50)
-RESAMPLES = 1000
 
 
 def protocol_scores(
@@ -29,21 +29,11 @@ def protocol_scores(
     if not ranks:
         return {"cases": 0, **dict.fromkeys(names)}
     hits = np.array(ranks)[:, None] <= np.array(CUTOFFS)
+    intervals = [interval(column, np.ones(len(ranks)), conversations) for column in hits.T]
     return {
         "cases": len(ranks),
         **dict(zip(names, (100 * hits.mean(0)).round(2).tolist(), strict=True)),
-        "intervals": dict(zip(names, _intervals(hits, conversations), strict=True)),
+        "intervals": dict(zip(names, intervals, strict=True)),
         "diversity": round(100 * len(tops) / len(ranks), 2),
         "coverage": round(100 * len(shown) / items, 2),
     }
-
-
-def _intervals(hits: np.ndarray, conversations: Sequence[int]) -> list[list[float]]:
-    """At 95%. Whole conversations are resampled, since their cases aren't independent."""
-    group = np.unique(conversations, return_inverse=True)[1]
-    sizes = np.bincount(group)
-    totals = np.stack([np.bincount(group, column) for column in hits.T], 1)
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(RESAMPLES))
-    means = [totals[drawn].sum(0) / sizes[drawn].sum() for drawn in draws]
-    return (100 * np.percentile(means, [2.5, 97.5], axis=0).T).round(2).tolist()

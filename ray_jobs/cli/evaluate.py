@@ -3,23 +3,33 @@
 import json
 import sys
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
+from crs_core.data.records import Split
 from ray_jobs.cli.arguments import BundleArgument, DataOption, JsonOption
 
 
 def evaluate(
     bundle: BundleArgument,
     data: DataOption,
-    split: Annotated[Literal["train", "valid", "test"], typer.Option()] = "test",
+    split: Annotated[Split, typer.Option(help="The chats to score on.")] = "test",
     replies: Annotated[
-        int, typer.Option(min=0, help="How many turns are sampled for the reply metrics.")
-    ] = 500,
+        int | None,
+        typer.Option(
+            min=0,
+            help="How many turns are sampled for the scores of replies and of selection.",
+            show_default="500 with a recommender, else all",
+        ),
+    ] = None,
+    generator: Annotated[
+        str | None,
+        typer.Option(help="One of the bundle's generators, or plain.", show_default="its first"),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a bundle's recommendations and replies on a dataset, beside baselines."""
+    """Score a bundle's recommendations, replies and choice of knowledge, beside baselines."""
     from rich.console import Console
     from rich.progress import track
 
@@ -32,7 +42,7 @@ def evaluate(
         console = Console(stderr=True)
         return track(steps, what, total, console=console, disable=not sys.stderr.isatty())
 
-    scores = evaluate_bundle(load(bundle), Dataset.open(data), split, replies, progress)
+    scores = evaluate_bundle(load(bundle), Dataset.open(data), split, replies, generator, progress)
     if as_json:
         print(json.dumps(scores, indent=2))
     else:

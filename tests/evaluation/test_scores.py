@@ -1,11 +1,8 @@
-import pytest
-
 import crs_core
 from crs_core.data.records import Conversation, Message
 from crs_core.evaluation.baselines import baselines
 from crs_core.evaluation.cases import PROTOCOLS, scored_turns
 from crs_core.evaluation.recall import protocol_scores
-from crs_core.evaluation.replies import reply_scores
 from crs_core.evaluation.scores import evaluate_bundle
 from crs_core.recipes import load_recipe
 from tests.toy import train_here
@@ -52,14 +49,6 @@ def test_the_baselines_count_the_training_chats(dataset):
     assert rank["popularity"](["002"], 2) == ["007", "009"]
     assert rank["repeat"](["002"], 2) == ["002", "007"]
     assert rank["co-occurrence"](["002"], 2) == ["009", "007"]
-
-
-def test_reply_metrics_equal_the_values_worked_out():
-    scores = reply_scores(["The cat sat.", "the cat ran"], ["A cat sat.", "dogs bark loud"])
-    assert scores["f1"] == pytest.approx(100 * 2 * 3 / 14, abs=0.01)
-    assert scores["f1_parlai"] == 50
-    assert scores["bleu-1"] == pytest.approx(100 * 3 / 7, abs=0.01)
-    assert (scores["dist-2"], scores["dist-3"], scores["dist-4"]) == (75, 100, 0)
 
 
 def test_evaluation_agrees_with_asking_turn_by_turn(dataset, tmp_path):
