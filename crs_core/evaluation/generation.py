@@ -58,9 +58,8 @@ def _perplexity(
 ) -> float:
     """Per token of the true replies, given the pieces that the model chose without seeing them."""
     situations, drafts = [t.situation for t in traces], [t.draft for t in traces]
-    batches = [slice(start, start + REPLY_BATCH) for start in range(0, len(traces), REPLY_BATCH)]
-    losses = [
-        model.loss(situations[batch], drafts[batch], said[batch])
-        for batch in progress(batches, len(batches), "Measuring perplexity")
-    ]
+    starts, losses = range(0, len(traces), REPLY_BATCH), []
+    for start in progress(starts, len(starts), "Measuring perplexity"):
+        end = start + REPLY_BATCH
+        losses.append(model.loss(situations[start:end], drafts[start:end], said[start:end]))
     return round(math.exp(sum(loss for loss, _ in losses) / sum(count for _, count in losses)), 2)
