@@ -4,6 +4,7 @@ import json
 import random
 
 import torch
+from safetensors.torch import load_file
 
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
@@ -107,3 +108,8 @@ def train_here(recipe, dataset, folder, emit=lambda event: None):
 
 def every_stage(*settings):
     return [f"{stage.name}.{setting}" for stage in STAGES for setting in settings]
+
+
+def weights(bundle):
+    files = bundle.rglob("*.safetensors")
+    return {(file.name, key): value for file in files for key, value in load_file(file).items()}

@@ -18,7 +18,7 @@ LONGEST_REASON = 280
 
 _WHEN = re.compile(r"\b(when|how old|how new)\b")
 _AMOUNT = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
-_WHO = re.compile(r"\bwho")
+_WHO = re.compile(r"\bwho(m|se|s)?\b")
 
 
 class Situations:
@@ -74,7 +74,6 @@ class Situations:
 
     def _asked(self, text: str, item: Item) -> Collection[str]:
         """The attributes that a question names, or else those of the kind that it asks for."""
-        text = text.replace(item.title.casefold(), "it")
         if named := {name for name, _ in attributes_named(text, [*item.attributes, YEAR])}:
             return named
         if _WHEN.search(text):

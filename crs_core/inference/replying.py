@@ -8,7 +8,7 @@ from crs_core.click.generator.model import Generator
 from crs_core.click.generator.writer import ClickWriter
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import NOTHING_LEFT, plain_reply
-from crs_core.grounding.reasons import reasons
+from crs_core.grounding.reasons import reasons, with_answers
 from crs_core.grounding.records import Draft, Situation, Writer
 from crs_core.grounding.release import Released, release
 from crs_core.grounding.situations import Situations
@@ -68,6 +68,7 @@ class Replier:
 
     def _released(self, draft: Draft, situation: Situation, name: GeneratorName | None) -> Reply:
         if self._bundle.recipe.chat.check:
+            draft = with_answers(draft, situation)
             parts = list(release([draft.text], situation, draft.chosen, self._checker))
         else:
             parts = [Released(draft.text or plain_reply(situation, draft.chosen), not draft.text)]

@@ -70,9 +70,9 @@ class Query(Record):
             raise UserError(
                 "This bundle has no recommender. It answers chats from their `knowledge`."
             )
-        self._check_names(bundle.catalog)
+        self.check_names(bundle.catalog)
 
-    def _check_names(self, catalog: Catalog) -> None:
+    def check_names(self, catalog: Catalog) -> None:
         filterable = (*catalog.attributes, "year")
         for name, wanted in self.filters.items():
             if name not in filterable:
@@ -102,7 +102,7 @@ class ChatQuery(Query):
             raise UserError(
                 f'generator: this bundle has no "{self.generator}". It has: {", ".join(known)}.'
             )
-        self._check_names(bundle.catalog)
+        self.check_names(bundle.catalog)
 
 
 class RankedItem(Record):

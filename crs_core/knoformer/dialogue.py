@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import GenerationConfig, LogitsProcessorList
+from transformers import GenerationConfig
 from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
 from crs_core.encoding.dropout import cheapen_dropout
 from crs_core.encoding.text import padded
-from crs_core.knoformer.openings import VariedOpenings
 from crs_core.knoformer.prompts import Prompter
 from crs_core.recipes.options import KnoformerOptions
 
-NO_REPEAT = 5
 # For models with relative positions, which state no limit.
 DEFAULT_POSITIONS = 1024
 
@@ -40,7 +37,7 @@ class Encoded:
         return Encoded(self.states[rows, :longest], self.mask[rows, :longest])
 
     def arguments(self) -> dict[str, Any]:
-        outputs = BaseModelOutput(last_hidden_state=self.states)  # type: ignore[arg-type]
+        outputs = BaseModelOutput(last_hidden_state=self.states)
         return {"encoder_outputs": outputs, "attention_mask": self.mask}
 
 
@@ -52,10 +49,10 @@ class DialogueModule(nn.Module):
         positions = getattr(config, "max_position_embeddings", DEFAULT_POSITIONS)
         self.prompter = Prompter(tokenizer, config.eos_token_id, positions, options)
         starts = (own.decoder_start_token_id, own.bos_token_id, own.pad_token_id)
-        self._start = [next(t for t in starts if t is not None), *self.prompter.opening]
+        self.start = [next(t for t in starts if t is not None), *self.prompter.opening]
         # A model's own settings are those of its last task, such as a summary's least length.
         model.generation_config = GenerationConfig(
-            decoder_start_token_id=self._start[0],
+            decoder_start_token_id=self.start[0],
             eos_token_id=config.eos_token_id,
             pad_token_id=own.pad_token_id or 0,
         )
@@ -76,9 +73,9 @@ class DialogueModule(nn.Module):
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
-        ids, real = padded([[*self._start, *reply] for reply in replies], self.model.device)
+        ids, real = padded([[*self.start, *reply] for reply in replies], self.model.device)
         scored = real[:, 1:].clone()
-        scored[:, : len(self._start) - 1] = False
+        scored[:, : len(self.start) - 1] = False
 
         def without_padding(head: nn.Module, inputs: tuple[Tensor]) -> tuple[Tensor]:
             return (inputs[0][scored][None],)  # The vocabulary is the model's widest layer.
@@ -91,21 +88,3 @@ class DialogueModule(nn.Module):
             output.logits[0].float(), ids[:, 1:][scored], reduction="none"
         )
         return tokens.new_zeros(len(replies)).index_add(0, scored.nonzero()[:, 0], tokens)
-
-    def generate(self, encoded: Encoded, seeds: Sequence[int | None]) -> list[tuple[str, bool]]:
-        """Each reply, and whether it ended by itself. A row with a seed draws its opening."""
-        options, start = self.options, len(self._start)
-        written = self.model.generate(
-            **encoded.arguments(),
-            decoder_input_ids=encoded.mask.new_tensor([self._start] * len(seeds), dtype=torch.long),
-            num_beams=options.beams,
-            min_new_tokens=min(options.min_reply_tokens, options.reply_tokens),
-            max_new_tokens=options.reply_tokens,
-            no_repeat_ngram_size=NO_REPEAT,
-            logits_processor=LogitsProcessorList([VariedOpenings(seeds, start)]),
-        )
-        end, replies = self.prompter.end, []
-        for row in written[:, start:].tolist():
-            ids = row[: row.index(end)] if end in row else row
-            replies.append((self.tokenizer.decode(ids), end in row))
-        return replies

@@ -26,7 +26,7 @@ class Lesson:
 
 
 class Episodes:
-    """A batch's episodes. Every pass is made on every worker, if need be on a row that is unused."""
+    """A batch's episodes. Every worker makes every pass, if need be on a row that is unused."""
 
     def __init__(self, model: Knoformer, lessons: Sequence[Lesson], seed: Sequence[int]) -> None:
         self._model, self._options, self._lessons = model, model.options, lessons
@@ -103,7 +103,7 @@ class Episodes:
         options, shape = self._options, (len(self._all), len(steps))
         nothing = sum((0 * step.policy[0, 0] for step in steps), self._reply_loss.new_zeros(()))
         chosen, acted = nothing.new_zeros(shape), nothing.new_zeros(shape, dtype=torch.bool)
-        weak, entropy, labelled = nothing, 0.0, 0
+        weak, entropy, labelled = nothing, nothing, 0
         for number, step in enumerate(steps):
             places = list(range(len(step.rows)))
             chosen[step.rows, number] = step.policy[places, step.actions]
@@ -111,10 +111,11 @@ class Episodes:
             known = [n for n in places if step.labels[n] is not None]
             weak = weak - step.policy[known, [step.labels[n] for n in known]].sum()
             labelled += len(known)
-            entropy += float(torch.special.entr(step.policy.detach()[places].exp()).sum())
+            entropy = entropy - (step.policy.exp() * step.policy)[places].sum()
+        bonus = options.exploration * options.policy_weight
         totals = {
             "weak": Total(weak, labelled, options.weak_weight),
-            "entropy": _measure(entropy, sum(len(step.rows) for step in steps)),
+            "entropy": Total(entropy, sum(len(step.rows) for step in steps), -bonus),
         }
         if not options.policy_weight:
             return totals

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from crs_core.grounding.records import Piece, Situation
 
@@ -21,10 +21,17 @@ def similarities(pieces: Sequence[Piece], queries: Sequence[str]) -> np.ndarray:
     return np.asarray((vectors[: len(pieces)] @ vectors[len(pieces) :].T).todense())
 
 
+def closeness(pieces: Sequence[Piece], contexts: Sequence[str]) -> np.ndarray:
+    """To conversations [pieces]. One pool is too small a corpus to discount their filler."""
+    words = (re.findall(WORD, context.lower()) for context in contexts)
+    queries = [" ".join(word for word in row if word not in ENGLISH_STOP_WORDS) for row in words]
+    return np.asarray(similarities(pieces, queries).sum(1))
+
+
 def by_context(situation: Situation) -> list[int]:
     """The pool's places, the closest to the conversation first."""
     context = " ".join(turn.text for turn in situation.turns[-MOST_TURNS:])
-    return np.argsort(-similarities(situation.pool, [context])[:, 0], kind="stable").tolist()
+    return np.argsort(-closeness(situation.pool, [context]), kind="stable").tolist()
 
 
 def shortlisted(situation: Situation, size: int) -> tuple[Piece, ...]:
@@ -34,8 +41,8 @@ def shortlisted(situation: Situation, size: int) -> tuple[Piece, ...]:
         return situation.pool
     texts = [turn.text for turn in situation.turns[-MOST_TURNS:]]
     # The last turn counts apart, or a long history would drown a change of subject.
-    closeness = similarities(given, [" ".join(texts), *texts[-1:]]).sum(1)
-    kept = {given[n].index for n in np.argsort(-closeness, kind="stable")[:size]}
+    scores = closeness(given, [" ".join(texts), *texts[-1:]])
+    kept = {given[n].index for n in np.argsort(-scores, kind="stable")[:size]}
     return tuple(p for p in situation.pool if p.item is not None or p.index in kept)
 
 
@@ -48,11 +55,11 @@ def weak_labels(pool: Sequence[Piece], reply: str, most: int, floor: float) -> t
     labels: list[int] = []
     words = re.findall(WORD, reply.lower())
     while len(labels) < min(most, len(pool)):
-        closeness = similarities(pool, [" ".join(words)])[:, 0]
-        closeness[labels] = -1
-        if closeness.max() < (2 * floor if labels else floor):
+        scores = similarities(pool, [" ".join(words)])[:, 0]
+        scores[labels] = -1
+        if scores.max() < (2 * floor if labels else floor):
             break
-        labels.append(int(closeness.argmax()))
+        labels.append(int(scores.argmax()))
         covered = set(re.findall(WORD, pool[labels[-1]].text.lower()))
         words = [word for word in words if word not in covered]
     return tuple(labels)

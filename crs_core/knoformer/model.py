@@ -13,6 +13,7 @@ from torch import nn
 
 from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation
+from crs_core.knoformer.decoding import decode
 from crs_core.knoformer.dialogue import DialogueModule, Encoded
 from crs_core.knoformer.lexical import by_context, shortlisted
 from crs_core.knoformer.selector import Selector
@@ -68,7 +69,7 @@ class Knoformer(nn.Module):
         situations = list(map(self.narrowed, situations))
         chosen = list(map(pieces_at, situations, self.select(situations)))
         seeds = [_seed(s) if s.type in ("recommendation", "question") else None for s in situations]
-        written = self.dialogue.generate(self.encode(situations, chosen), seeds)
+        written = decode(self.dialogue, self.encode(situations, chosen), seeds)
         return [
             Draft(self.prompter.text(*reply, situation), pieces)
             for reply, situation, pieces in zip(written, situations, chosen, strict=True)

@@ -35,8 +35,9 @@ class Prompter:
 
     def prompt(self, situation: Situation, chosen: Sequence[Piece]) -> list[int]:
         """The oldest history goes first. The last turn is cut only if it would fill the model."""
-        each = min(self._options.piece_tokens, self._room // 2 // max(len(chosen), 1))
-        pieces = [token for piece in chosen for token in self.piece(piece, situation)[:each]]
+        rows, half = [self.piece(piece, situation) for piece in chosen], self._room // 2
+        each = half if sum(map(len, rows)) <= half else half // len(rows)
+        pieces = [token for row in rows for token in row[:each]]
         history = self._history(situation, self._room - len(pieces))
         subject = situation.subject.name if situation.subject else ""
         head = self._ids(f"{situation.type or 'reply'}: {subject}".rstrip(), HEAD_TOKENS)
@@ -61,8 +62,10 @@ class Prompter:
     def text(self, written: str, ended: bool, situation: Situation) -> str:
         """A reply that ran out of tokens loses its unfinished sentence."""
         text = " ".join((written if ended else whole_sentences(written)).split())
-        subject = situation.subject
-        return text if subject is None else _SLOT.sub(lambda _: subject.name, text)
+        if (subject := situation.subject) is not None:
+            return _SLOT.sub(lambda _: subject.name, text)
+        # Beside a catalogue it has learnt the slot, which now has nothing to stand for.
+        return "" if situation.type and _SLOT.search(text) else text
 
     def _history(self, situation: Situation, room: int) -> list[int]:
         budget, tokens = self._options.context_tokens, list[int]()

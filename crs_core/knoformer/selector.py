@@ -16,7 +16,7 @@ from crs_core.recipes.options import KnoformerOptions
 STOP = -1
 """The stop action. It has the last column, after the longest pool."""
 
-MASKED = -1e4
+MASKED, LOWEST = -1e4, -1e2
 PRIOR_WEIGHT = 4.0
 HIDDEN = 48
 # Beside the prior the bilinear term is a correction: it has far more weights than signal.
@@ -94,9 +94,7 @@ class Selector(nn.Module):
         pieces = (PRIOR_WEIGHT * pools.prior[rows] + weighed).masked_fill(~free[:, :STOP], MASKED)
         left = (pieces.detach().softmax(1)[..., None] * signals).sum(1)
         stop = self.weigh_stop(torch.cat([had, left, count], 1))
-        return torch.cat(
-            [pieces, stop + pieces.detach().logsumexp(1, keepdim=True).clamp(min=-99)], 1
-        )
+        return torch.cat([pieces, stop + pieces.logsumexp(1, keepdim=True).clamp(min=LOWEST)], 1)
 
     def _free(self, pools: Pools, rows: Sequence[int], taken: Tensor) -> Tensor:
         """No piece is picked twice. Stopping is always allowed once there is nothing to pick."""

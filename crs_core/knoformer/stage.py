@@ -53,7 +53,7 @@ class KnoformerStage(Stage[Lesson]):
         totals = episodes.sampled(self.model.selector, self.peers, detached=period > 0)
         if not period:
             return totals
-        resting = ("reply",) if step // period % 2 else ("policy", "weak")
+        resting = ("reply",) if step // period % 2 else ("policy", "weak", "entropy")
         return {n: replace(t, weight=0) if n in resting else t for n, t in totals.items()}
 
     def pretrained(self) -> list[nn.Parameter]:

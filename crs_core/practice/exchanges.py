@@ -46,10 +46,12 @@ class Practice:
         item, draw = self._item(), self._draw
         attribute = draw.choice([*item.attributes, "year"])
         wording = draw.choice(draw.choice([asks.ATTRIBUTE, asks.OTHER_QUESTIONS]))
-        text = wording.format(attribute=label(attribute), title=item.title)
+        text, untitled = (
+            wording.format(attribute=label(attribute), title=title) for title in (item.title, "it")
+        )
         named = (item.id,) if "{title}" in wording else ()
         earlier = self._offered(self._item() if named else item)
-        turns = [*earlier, Turn("user", text, named)]
+        turns = [*earlier, Turn("user", text, named, untitled=untitled)]
         situation = self._situations(turns, "chit-chat", None, self._noise())
         uses = reasons(situation)[:MOST_ANSWERS]
         return answer(situation, uses) if uses else None

@@ -154,6 +154,7 @@ class KnoformerOptions(Schedule):
     weak_floor: Share = 0.15
     guidance: float = Field(0.75, ge=0, le=1)
     policy_weight: NonNegative = 0.1
+    exploration: NonNegative = 0.0
     gamma: Positive = 10
     reward: Literal["action", "episode"] = "action"
     gains: bool = True

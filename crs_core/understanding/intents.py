@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from crs_core.understanding.turns import Turn, TurnType
 
-# Longer than this, a first message is no greeting and a turn is no simple question.
-FEW_WORDS, MANY_WORDS = 20, 40
+# A longer turn is no simple question.
+MANY_WORDS = 40
 SHORT_QUESTION_WORDS = 6
 
 _REQUEST = re.compile(
@@ -15,24 +15,40 @@ _REQUEST = re.compile(
     r"what else|another|more like|(should|can|could) i|i (need|want|would like)|i['’]d like|"
     r"(give|show|find) me|any others?)\b"
 )
-_COMPARISON = re.compile(r"\b(like \w|some|best|next|after|else|other)")
-_CLOSING = re.compile(r"\b(thanks?|thank you|bye|goodbye)\b")
-_QUESTION = re.compile(
-    r"(?:^|[.!?,;] |\b(?:and|but|so|ok|okay) )((?:(?:who|whose|what|when|where|which|why|how)"
-    r"(?:['’]?s)?\b(?! about you| are you| do you)|(?:is|was|does|did|has) (?!you)|"
-    r"(?:(?:can|could) you |please )?(?:tell me|describe)|do you know (?:wh|how|if))[^.!?]*)"
+_COMPARISON = re.compile(r"\b(like \w|some\b|best|next|after|what else|other)")
+# These outweigh a request's words, as in "Can you tell me something about it?".
+_OF_IT = re.compile(
+    r"^why|\b(about|in) (it|that one)\b|\b(who|where|when|how)\b(?!.*\b(like|to|than)\b it).* it$"
 )
-_REFERENCE = re.compile(r"\b(it|its|that|this|tell me more)\b")
+_SMALL_TALK = re.compile(
+    r"hel+o+|he+y+a?|hi+ya?|howdy|greetings|good|great|well|fine|morning|afternoon|evening|night|"
+    r"today|tonight|there|here|doing|going|what|whats|your|hope|having|have|nice|happy|meet|"
+    r"thanks?|help|please|name|ready|friend|anyone"
+)
+_CLOSING = re.compile(r"\b(thanks?|thank you|bye|goodbye)\b")
+_ASKS = (
+    r"(?:(?:who|whose|what|when|where|which|why|how)(?:['’]?s)?\b(?! about you| are you)|"
+    r"(?:is|was|does|did|has) (?!you|not)|(?:(?:can|could) you |please )?(?:tell me|describe)|"
+    r"(?:do you|i want to|i['’]d like to) know (?:wh|how|if))"
+)
+# Inside a sentence it takes a question mark: "I loved it, which is rare" asks nothing.
+_QUESTION = re.compile(
+    rf"(?:^|[.!?] )(?:(?:and|but|so|ok|okay),? )?({_ASKS}[^.!?]*)|"
+    rf"(?:[,;]|\band|\bbut) ({_ASKS}[^.!?]*)\?"
+)
+_REFERENCE = re.compile(r"\b(its?\b|(that|this)( one\b|( \w+)?$)|tell me more)")
 
 
 def question(turn: Turn) -> str | None:
-    """The user's question, in lower case, unless the turn asks for a recommendation."""
+    """The user's question, with titles as "it", unless the turn asks for a recommendation."""
     if turn.role != "user" or len(turn.text.split()) > MANY_WORDS:
         return None
-    text = turn.text.casefold()
-    found = _QUESTION.search(text)
-    why = found and found[1].startswith("why")
-    return text[found.start(1) :] if found and (why or not _REQUEST.search(text)) else None
+    text = turn.wording
+    if not (found := _QUESTION.search(text)):
+        return None
+    asked = (found[1] or found[2]).strip()
+    rest = text.replace(asked, "") if _OF_IT.search(asked) else text
+    return None if _REQUEST.search(rest) else asked
 
 
 def asked_about(turns: Sequence[Turn]) -> str | None:
@@ -40,13 +56,13 @@ def asked_about(turns: Sequence[Turn]) -> str | None:
     last = turns[-1]
     if (asked := question(last)) is None or _COMPARISON.search(asked):
         return None
-    if last.items:
-        return last.items[-1]
     # "Who is the director?" needs no pronoun, but "What about a comedy?" is a wish.
     short = len(asked.split()) <= SHORT_QUESTION_WORDS and re.search(r"\bthe\b|^why", asked)
-    if _REFERENCE.search(asked) or (short and not last.values):
-        return next((turn.items[0] for turn in reversed(turns) if turn.items), None)
-    return None
+    if not (_REFERENCE.search(asked) or (short and not last.values)):
+        return None
+    if last.items:
+        return last.items[-1]
+    return next((turn.items[0] for turn in reversed(turns) if turn.items), None)
 
 
 def plain_type(turns: Sequence[Turn], has_knowledge: bool) -> TurnType | None:
@@ -54,11 +70,14 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool) -> TurnType | None:
     last = turns[-1]
     if last.role != "user":
         return None
-    text = last.text.casefold()
-    if asked_about(turns) or (has_knowledge and question(last) and not last.values):
+    text = last.wording
+    asks = question(last) or ("?" in text and not _REQUEST.search(text))
+    wishes = last.values or _COMPARISON.search(text)
+    if asked_about(turns) or (has_knowledge and asks and not wishes):
         return "chit-chat"
     opens = sum(turn.role == "user" for turn in turns) == 1
-    if opens and (last.items or last.values or len(text.split()) > FEW_WORDS):
+    content = [word for word in re.findall(r"\w{4,}", text) if not _SMALL_TALK.fullmatch(word)]
+    if opens and (last.items or last.values or len(content) > 1):
         return "recommendation"
     closes = _CLOSING.search(text) and "?" not in text and not opens
     return "recommendation" if _REQUEST.search(text) and not closes else None

@@ -1,7 +1,7 @@
 """Messages become turns: linked, merged by speaker, and typed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, get_args
 
@@ -20,6 +20,13 @@ class Turn:
     text: str
     items: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
+    untitled: str | None = field(default=None, compare=False)
+    """`text` with "it" for each title, if it has any."""
+
+    @property
+    def wording(self) -> str:
+        """What the turn says beside its titles, in lower case."""
+        return (self.untitled or self.text).casefold()
 
 
 def link_messages(messages: Sequence[Message], linker: Linker) -> list[list[Mention]]:
@@ -37,9 +44,18 @@ def merge_turns(messages: Sequence[Message], mentions: Sequence[list[Mention]]) 
                 " ".join(word for message, _ in spoken for word in message.content.split()),
                 tuple(dict.fromkeys(m.key for m in named if m.kind == "item")),
                 tuple(dict.fromkeys(m.key for m in named if m.kind == "value")),
+                " ".join(_untitled(*pair) for pair in spoken) if named else None,
             )
         )
     return turns
+
+
+def _untitled(message: Message, mentions: list[Mention]) -> str:
+    text = message.content
+    for mention in reversed(mentions):
+        if mention.kind == "item" and mention.start is not None:
+            text = f"{text[: mention.start]}it{text[mention.end :]}"
+    return " ".join(text.split())
 
 
 def read_turns(messages: Sequence[Message], linker: Linker) -> list[Turn]:

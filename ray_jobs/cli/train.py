@@ -9,7 +9,7 @@ from ray_jobs.cli.arguments import DataOption
 
 def train(
     recipe: Annotated[
-        str, typer.Argument(help="A YAML file, or default, recommender, click-paper or smoke.")
+        str, typer.Argument(help="A YAML file, or a shipped name such as default or knoformer.")
     ],
     data: DataOption,
     out: Annotated[str, typer.Option(help="Where the bundle goes: a folder or URI.")],

@@ -120,7 +120,7 @@ class _Fit:
         totals, sums, counts = self._measure(batch, step)
         # Each worker's sum over the global count, so that the gradients add up to the batch's.
         parts: list[Tensor] = [t.weight * t.sum / (counts[name] or 1) for name, t in totals.items()]
-        self.engine.update(torch.stack(parts).sum())
+        self.engine.update(sum(parts[1:], parts[0]))  # A measure may be on the CPU.
         return _means(sums, counts)
 
     @torch.no_grad()

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from crs_core.click.generator.decoding import decode
-from crs_core.click.generator.pairs import PairMaker
 from crs_core.click.generator.model import Generator
-from crs_core.click.generator.prompts import Slotted, Pair, Prompt
+from crs_core.click.generator.pairs import PairMaker
+from crs_core.click.generator.prompts import Pair, Prompt, Slotted
 from crs_core.data.records import Conversation, Item, Message, Suggestion
 from crs_core.pretrained import load_pretrained
 from crs_core.recipes import load_recipe
@@ -121,7 +121,7 @@ def test_the_slot_becomes_the_exact_name(reply, expected):
 
 @pytest.fixture(scope="module")
 def maker(dataset):
-    return PairMaker(dataset.linker, load_recipe("default").generator)
+    return PairMaker(dataset.linker, load_recipe("default").click)
 
 
 def test_a_chat_teaches_only_sentences_about_the_item(maker):
@@ -146,4 +146,6 @@ def test_a_rationale_without_the_title_gets_it_in_front(maker):
         Suggestion("tea?", "008", 1, "It pours well."),
         Suggestion("tea?", "002", 1, "Amber Teapot!"),
     ]
-    assert [e.reply for e in maker.from_rationales(suggestions)] == [Slotted("", ": It pours well.")]
+    assert [e.reply for e in maker.from_rationales(suggestions)] == [
+        Slotted("", ": It pours well.")
+    ]

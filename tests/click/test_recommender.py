@@ -4,16 +4,16 @@ from dataclasses import replace
 import pytest
 import torch
 
-from crs_core.encoding.dropout import CheapDropout
 from crs_core.click.recommender.dialogues import Dialogue, collate
 from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.click.stages import ContrastiveStage, RecommenderStage
 from crs_core.click.stages.contrastive import Request
 from crs_core.click.stages.recommender import TypedDialogue
-from crs_core.encoding.text import TextEncoder
 from crs_core.data.dataset import Dataset
 from crs_core.data.records import Conversation, Message, Triple
+from crs_core.encoding.dropout import CheapDropout
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes import load_recipe
 from crs_core.training.stage import Peers
 from crs_core.understanding.turns import Turn, turn_types

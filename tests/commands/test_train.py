@@ -11,8 +11,11 @@ from mlflow import MlflowClient
 from safetensors.torch import load_file
 
 from crs_core.recipes import load_recipe
+from tests import pools
+from tests.pools import make_pools, odd_chats, ordinary_chats
 from tests.processes import CRS, running
-from tests.toy import every_stage, train_here, write_files
+from tests.serving.servers import serving
+from tests.toy import every_stage, train_here, weights, write_files
 
 pytestmark = pytest.mark.ray
 
@@ -26,6 +29,7 @@ EXACT = [
     "engine.precision=fp32",
     *every_stage("optimizer=adam", "weight_decay=0.1", "eps=1e-4", "batch=7", "validation_size=8"),
     "rationales.batch=1",
+    "knoformer.guidance=0.3",
 ]
 
 
@@ -78,11 +82,6 @@ def trained(home):
         return Trained(home, run.stdout, run.stderr)
 
 
-def weights(bundle):
-    files = bundle.rglob("*.safetensors")
-    return {(file.name, key): value for file in files for key, value in load_file(file).items()}
-
-
 def test_two_zero_2_workers_equal_one_and_plain_torch(trained, dataset, tmp_path):
     with running(training("data", "two", *EXACT, workers=2)) as run:
         assert run.wait() == 0, run.stderr
@@ -101,6 +100,30 @@ def test_two_workers_share_a_frozen_encoder_and_may_have_nothing_to_rank(home, d
     torch.testing.assert_close(weights(home / "frozen"), plain, atol=1e-5, rtol=1e-4)
 
 
+def test_odd_pools_train_on_two_workers_as_on_one_and_are_served(home, tmp_path):
+    """The last batch has one turn, so one worker has none. Picks outnumber most pools."""
+    dataset = make_pools(tmp_path, [*ordinary_chats(3), *odd_chats()], odd_chats())
+    settings = [*EXACT, *pools.ALONE, *pools.PAPER_SHAPE, "knoformer.prior=true"]
+    settings += [f"knoformer.{s}" for s in ("stop=true", "picks=3", "batch=2", "validations=1")]
+    with running(training(str(dataset.folder), "pools", *settings, workers=2)) as run:
+        assert run.wait() == 0, run.stderr
+    plain = weights(train_here(load_recipe("smoke", settings), dataset, tmp_path))
+    torch.testing.assert_close(weights(home / "pools"), plain, atol=1e-5, rtol=1e-4)
+
+    messages = [*pools.LONG_HISTORY, {"role": "user", "content": "And owls?"}]
+    with serving(home / "pools") as server:
+        for pool in pools.ODD_POOLS.values():
+            body = {"messages": messages, "knowledge": pool}
+            answer = server.client.post("/v1/chat", json=body).raise_for_status().json()
+            chosen = [(piece["text"], piece["source"]) for piece in answer["knowledge"]]
+            assert chosen == [(pool[piece["index"]], "request") for piece in answer["knowledge"]]
+            assert len(set(chosen)) == len(chosen) >= min(len(pool), 1)
+            assert (bool(answer["reply"]), answer["items"]) == (True, [])
+        refused = server.client.post("/v1/recommend", json={"messages": messages})
+        assert (refused.status_code, "no recommender" in refused.text) == (422, True)
+        assert server.client.get("/healthz").is_success
+
+
 def test_the_run_is_shown_and_tracked(trained):
     assert trained.stdout.endswith("Wrote one\n")
     assert "recommender: validation at step 10" in trained.stderr
@@ -110,6 +133,8 @@ def test_the_run_is_shown_and_tracked(trained):
     assert (run.info.status, run.data.params["recommender.batch"]) == ("FINISHED", "7")
     assert run.data.metrics["recommender/turns_per_s"] > 0
     assert {"recommender/valid/recall_10", "explainer/best/reply"} <= set(run.data.metrics)
+    logged = ("reward", "advantage_spread", "entropy", "pieces")
+    assert {f"knoformer/{metric}" for metric in logged} <= set(run.data.metrics)
     losses = trained.client.get_metric_history(run.info.run_id, "explainer/reply")
     assert sorted(loss.step for loss in losses) == list(range(1, 11))
 

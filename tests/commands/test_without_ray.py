@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import crs_core
-from crs_core.pretrained import load_pretrained
+from crs_core.pretrained import load_pretrained, save_pretrained
 from crs_core.recipes import load_recipe
 from ray_jobs.cli import main
 from tests.toy import train_here
@@ -88,15 +88,9 @@ def test_a_mistake_stops_training_and_leaves_nothing(crs, dataset, tmp_path, arg
 
 
 def test_models_load_from_folders_that_the_bundle_then_does_without(dataset, tmp_path):
-    from transformers import PreTrainedTokenizerFast
-
     settings = []
-    for kind in ("encoder", "generator"):
-        model, tokenizer = load_pretrained("tiny", kind, None)
-        model.save_pretrained(tmp_path / "models" / kind)
-        PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(
-            tmp_path / "models" / kind
-        )
+    for kind in ("encoder", "click", "knoformer"):
+        save_pretrained(*load_pretrained("tiny", kind, None), tmp_path / "models" / kind)
         settings.append(f"{kind}.name={tmp_path}/models/{kind}")
     bundle = train_here(load_recipe("smoke", [*settings, "pretraining=false"]), dataset, tmp_path)
     (tmp_path / "models").rename(tmp_path / "gone")

@@ -10,7 +10,7 @@ from crs_core.inference.schema import Query
 def within(prices, **bounds):
     items = tuple(Item(price, "A thing", attributes={"price": (price,)}) for price in prices)
     catalog, query = Catalog(items, ("price",)), make_query(Query, "", filters={"price": bounds})
-    query.check(catalog)
+    query.check_names(catalog)
     return [p for p, kept in zip(prices, Filters(catalog).allowed(query, ()), strict=True) if kept]
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -6,8 +7,9 @@ import torch
 
 import crs_core
 from crs_core import UserError
-from crs_core.click.generator.prompts import Draft
 from crs_core.data.records import Message
+from crs_core.grounding.reasons import reasons
+from crs_core.grounding.records import Draft
 from crs_core.inference.briefing import Brief
 from crs_core.inference.pipeline import make_query
 from crs_core.inference.replying import Replier
@@ -96,19 +98,12 @@ def offer(bundle, text="By Quillworks, please"):
     return Brief((Message("user", text, ()),), "recommendation", "003", bundle.version)
 
 
-@pytest.mark.parametrize("draft", [Draft("Never names it"), Draft("")])
-def test_a_draft_without_the_item_gives_way_to_a_plain_reply(pipeline, monkeypatch, draft):
-    monkeypatch.setattr("crs_core.inference.replying.decode", lambda *_: [draft])
-    (reply,) = Replier(pipeline.bundle).reply([offer(pipeline.bundle)])
-    assert (reply.generator, name("003") in reply.text) == ("plain", True)
-
-
 def test_a_bundle_without_a_generator_gives_its_reasons_plainly(recommender_bundle):
     bundle = crs_core.load(recommender_bundle).bundle
     (reply,) = Replier(bundle).reply([offer(bundle)])
     facts = "Its maker is Quillworks. A sturdy piece number 003."
     assert reply.text == f"You might like Cobalt Kettle (2003). {facts}"
-    assert [piece.index for piece in reply.knowledge] == [0, 1]
+    assert [piece.index for piece in reply.knowledge] == [0, 2]
 
 
 def test_a_moved_bundle_answers_alike_and_holds_no_pickle(pipeline, bundle, tmp_path):
@@ -132,20 +127,52 @@ def test_a_damaged_newer_or_wrong_folder_is_refused(bundle, dataset, tmp_path):
         crs_core.load(dataset.folder)
 
 
+PLAIN = "Its maker is Quillworks. A sturdy piece number 003."
+OFFER = f"Try {name('003')}"
+
+
 @pytest.mark.parametrize(
-    ("after", "generator"),
+    ("draft", "expected"),
     [
-        (", by Quillworks. It really is a sturdy piece.", "click"),
-        (", by Northforge.", "plain"),
-        (" or the Jade Teapot.", "plain"),
-        (". It whistles famous operas.", "plain"),
+        (f"{OFFER}, by Quillworks. It really is a sturdy piece.", None),
+        ("", f"You might like {name('003')}. {PLAIN}"),
+        ("Well now.", f"Well now. You might like {name('003')}. {PLAIN}"),
+        (f"{OFFER}, by Northforge.", f"You might like {name('003')}. {PLAIN}"),
+        (f"{OFFER} or the Jade Teapot.", f"You might like {name('003')}. {PLAIN}"),
+        (f"{OFFER}. It is from 1999. Enjoy.", f"{OFFER}. {PLAIN}"),
     ],
 )
-def test_an_invented_fact_gives_way_to_a_plain_reply(pipeline, monkeypatch, after, generator):
-    monkeypatch.setattr("crs_core.inference.replying.decode", lambda *_: [Draft("Try", after)])
-    (reply,) = Replier(pipeline.bundle).reply([offer(pipeline.bundle)])
-    assert reply.generator == generator
-    assert (after in reply.text) == (generator == "click")
+def test_a_failing_sentence_ends_the_reply_plainly(pipeline, monkeypatch, draft, expected):
+    def write(situations):
+        return [Draft(draft, reasons(situation)) for situation in situations]
+
+    monkeypatch.setattr(pipeline.replier.writers["knoformer"], "write", write)
+    (reply,) = pipeline.replier.reply([offer(pipeline.bundle)])
+    assert (reply.text, reply.generator) == (
+        expected or draft,
+        "plain" if expected else "knoformer",
+    )
+
+
+def test_a_request_picks_among_the_bundles_generators(pipeline, recommender_bundle):
+    names = [None, "knoformer", "click", "plain"]
+    queries = [make_query(ChatQuery, LIKES, generator=generator) for generator in names]
+    drafts = [trace.draft.text for _, trace in pipeline.trace_all(queries)]
+    assert drafts[0] == drafts[1]
+    assert len(set(drafts)) == 3
+    with pytest.raises(UserError, match=r'has no "click"\. It has: plain'):
+        crs_core.load(recommender_bundle).chat(LIKES, generator="click")
+
+
+def test_a_question_about_the_offered_item_gets_the_catalogues_answer(bundle):
+    """The tiny generator writes noise, and its selector has hardly learnt."""
+    turns = [("user", LIKES), ("assistant", f"{OFFER}."), ("user", "Who made it?")]
+    messages = [{"role": role, "content": content} for role, content in turns]
+    for excluded in ([], IDS):
+        answer = crs_core.load(bundle).chat(messages, exclude_ids=excluded)
+        assert re.search(r"maker (of Cobalt Kettle \(2003\) )?is Quillworks", answer.reply)
+        assert ("catalog", "003", 0) in [(k.source, k.item, k.index) for k in answer.knowledge]
+        assert answer.type == "chit-chat"
 
 
 def test_a_refused_value_goes_to_the_back(pipeline):

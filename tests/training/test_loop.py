@@ -42,6 +42,8 @@ def test_every_parameter_that_should_train_changes_and_no_other(dataset, tmp_pat
         frozen = ["generator.encoder."]
         frozen += [] if recipe.encoder.tune else ["request.text.", "preference.request.text."]
         frozen += [] if recipe.click.tune_embeddings else ["generator.decoder.wte."]
+        frozen += [] if recipe.encoder.tune else ["model.selector.encoder."]
+        frozen += ["model.dialogue.model.model.shared."]
         frozen += ["graph.into_values."] if kind.name == "contrastive" else []
         unchanged = {key for key in parameters if torch.equal(start[key], end[key])}
         assert unchanged == {key for key in parameters if key.startswith(tuple(frozen))}
@@ -69,6 +71,7 @@ def test_the_stages_learn_the_planted_patterns(dataset, tmp_path):
     settings = every_stage("lr=0.01", "pretrained_lr=0.005", "batch=16")
     for stage, steps in (("contrastive", 30), ("recommender", 200), ("explainer", 250)):
         settings += [f"{stage}.min_steps={steps}", f"{stage}.max_steps={steps}"]
+    settings += ["generators=click"]
     settings += ["explainer.practice=0", "click.facts=false", "recommender.validations=1"]
     events = []
     bundle = train_here(load_recipe("smoke", settings), dataset, tmp_path, events.append)
@@ -119,5 +122,5 @@ def test_the_learning_rate_rises_and_falls():
 
 
 def test_the_bundle_keeps_the_explainers_shortlist(bundle):
-    shortlist = load_file(bundle / "generator" / "weights.safetensors")["shortlist"]
+    shortlist = load_file(bundle / "click" / "weights.safetensors")["shortlist"]
     assert 20 < shortlist.sum() < 60, "the toy's replies use a few dozen of the 259 tokens"

@@ -12,11 +12,12 @@ from crs_core.training.batches import BatchPlan
 from crs_core.training.plan import plan_stages
 from tests.toy import write_files
 
-ALL = ["contrastive", "recommender", "rationales", "explainer"]
+ALL = ["contrastive", "recommender", "rationales", "explainer", "knoformer"]
+BOTH = "generators=knoformer,click"
 
 
 def fingerprints(dataset, *changes, recipe="default"):
-    plan = plan_stages(load_recipe(recipe, changes), dataset)
+    plan = plan_stages(load_recipe(recipe, [BOTH, *changes]), dataset)
     return {stage.name: stage.fingerprint for stage in plan.stages}
 
 
@@ -26,7 +27,9 @@ def fingerprints(dataset, *changes, recipe="default"):
         ("pretraining=false", ["contrastive", "rationales"]),
         ("contrastive.enabled=false", ["contrastive"]),
         ("rationales.enabled=false", ["rationales"]),
-        ("generators=[]", ["rationales", "explainer"]),
+        ("generators=[]", ["rationales", "explainer", "knoformer"]),
+        ("generators=[knoformer]", ["rationales", "explainer"]),
+        ("generators=click", ["knoformer"]),
     ],
 )
 def test_one_option_leaves_stages_out(dataset, ablation, left_out):
@@ -39,6 +42,7 @@ def test_one_option_leaves_stages_out(dataset, ablation, left_out):
         ("contrastive.loss=infonce", ["contrastive", "recommender"]),
         ("recommender.lr=0.5", ["recommender"]),
         ("click.cross_attention=false", ["rationales", "explainer"]),
+        ("knoformer.picks=1", ["knoformer"]),
         ("seed=1", ALL),
         ("engine.zero=2", []),
     ],
@@ -51,7 +55,7 @@ def test_a_change_alters_the_fingerprints_that_depend_on_it(dataset, change, aff
 def test_without_requests_default_skips_pretraining_and_the_paper_refuses(tmp_path):
     prepare(replace(write_files(tmp_path), requests=[]), tmp_path / "data")
     dataset = Dataset.open(tmp_path / "data")
-    assert list(plan_stages(load_recipe("default"), dataset).skipped) == ALL[::2]
+    assert list(plan_stages(load_recipe("default", [BOTH]), dataset).skipped) == ALL[:3:2]
     with pytest.raises(UserError, match="contrastive stage needs requests"):
         fingerprints(dataset, recipe="click-paper")
 

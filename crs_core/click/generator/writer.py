@@ -16,7 +16,7 @@ class ClickWriter:
         self._generator, self._options = generator, generator.options
 
     def write(self, situations: Sequence[Situation]) -> list[Draft]:
-        """It never learnt to answer a question about an item, and leaves that to plain sentences."""
+        """It never learnt to answer questions about an item. They get plain sentences."""
         facts = self._options.facts
         drafts = [Draft("", reasons(s) if facts else ()) for s in situations]
         prompts = {

@@ -1,0 +1,107 @@
+"""Greedy and beam decoding, under the same rules."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import (
+    LogitsProcessor,
+    LogitsProcessorList,
+    MinNewTokensLengthLogitsProcessor,
+    NoRepeatNGramLogitsProcessor,
+)
+
+from crs_core.knoformer.dialogue import DialogueModule, Encoded
+
+NO_REPEAT = 5
+DRAWN_TOKENS = 2
+CHOICES = 8
+# A token is drawn only if it is at least this likely, beside the likeliest.
+LEAST_RATIO = 0.2
+
+Seeds = Sequence[int | None]
+
+
+def decode(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[tuple[str, bool]]:
+    """Each reply, and whether it ended by itself. A row with a seed draws its opening."""
+    search = greedy if dialogue.options.beams == 1 else beam_search
+    end, replies = dialogue.prompter.end, []
+    for row in search(dialogue, encoded, seeds):
+        ids = row[: row.index(end)] if end in row else row
+        replies.append((dialogue.tokenizer.decode(ids), end in row))
+    return replies
+
+
+def beam_search(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[list[int]]:
+    written = dialogue.model.generate(
+        **encoded.arguments(),
+        decoder_input_ids=_starts(dialogue, encoded),
+        num_beams=dialogue.options.beams,
+        max_new_tokens=dialogue.options.reply_tokens,
+        logits_processor=_rules(dialogue, seeds),
+    )
+    rows: list[list[int]] = written[:, len(dialogue.start) :].tolist()
+    return rows
+
+
+def greedy(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[list[int]]:
+    """As one beam, but a finished row leaves the batch, and costs nothing more."""
+    ids, cache, rules = _starts(dialogue, encoded), None, _rules(dialogue, seeds)
+    rows, written = list(range(len(seeds))), [list[int]() for _ in seeds]
+    for _ in range(dialogue.options.reply_tokens):
+        unread = ids if cache is None else ids[:, -1:]
+        output = dialogue.model(
+            **encoded.arguments(), decoder_input_ids=unread, cache=cache, use_cache=True
+        )
+        chosen, cache = rules(ids, output.logits[:, -1]).argmax(1), output.cache
+        for row, token in zip(rows, chosen.tolist(), strict=True):
+            written[row].append(token)
+        ids = torch.cat([ids, chosen[:, None]], 1)
+        going = (chosen != dialogue.prompter.end).nonzero()[:, 0]
+        if not len(going):
+            break
+        if len(going) < len(rows):
+            cache.batch_select_indices(going)
+            ids, rows = ids[going], [rows[place] for place in going.tolist()]
+            encoded = Encoded(encoded.states[going], encoded.mask[going])
+            rules = _rules(dialogue, [seeds[row] for row in rows])
+    return written
+
+
+def _starts(dialogue: DialogueModule, encoded: Encoded) -> Tensor:
+    return torch.tensor([dialogue.start] * len(encoded.mask), device=encoded.mask.device)
+
+
+def _rules(dialogue: DialogueModule, seeds: Seeds) -> LogitsProcessorList:
+    start, least = len(dialogue.start), max(dialogue.options.min_reply_tokens, 1)
+    end, device = dialogue.prompter.end, dialogue.model.device
+    return LogitsProcessorList(
+        [
+            NoRepeatNGramLogitsProcessor(NO_REPEAT),
+            MinNewTokensLengthLogitsProcessor(start, least, end, device),
+            VariedOpenings(seeds, start),
+        ]
+    )
+
+
+class VariedOpenings(LogitsProcessor):
+    """Decoding alone would start every recommendation with the same words.
+
+    The first tokens are drawn by the row's seed, so the same request gets the same reply.
+    """
+
+    def __init__(self, seeds: Seeds, start: int) -> None:
+        self._seeds, self._start = seeds, start
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        written, beams = input_ids.shape[1] - self._start, len(scores) // len(self._seeds)
+        for row in range(len(scores) if written < DRAWN_TOKENS else 0):
+            if (seed := self._seeds[row // beams]) is not None:
+                top = scores[row].topk(CHOICES)
+                odds = (top.values - top.values[0]).exp().double().cpu().numpy()
+                odds[odds < LEAST_RATIO] = 0
+                choice = np.random.default_rng([seed, written]).choice(CHOICES, p=odds / odds.sum())
+                scores[row] = -torch.inf
+                scores[row, top.indices[choice]] = top.values[choice]
+        return scores

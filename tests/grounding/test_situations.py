@@ -1,0 +1,93 @@
+import pytest
+
+from crs_core.data.records import Catalog, Item
+from crs_core.grounding.checking import Checker
+from crs_core.grounding.reasons import reasons
+from crs_core.grounding.release import release
+from crs_core.grounding.situations import Situations
+from crs_core.practice.exchanges import Practice
+from crs_core.understanding.linker import Linker, Usage
+from crs_core.understanding.turns import Turn
+
+
+def book(key, title, year, author, genres, price, description=""):
+    attributes = {"author": author, "genre": genres, "price": (price,)}
+    return Item(key, title, year, description, attributes)
+
+
+CATALOG = Catalog(
+    (
+        book(
+            "1",
+            "Salt Roads",
+            1994,
+            ("Ina Voss",),
+            ("mystery", "horror"),
+            "12.50",
+            "Ferries vanish.",
+        ),
+        book(
+            "2",
+            "Glass Orchard",
+            2001,
+            ("Ina Voss",),
+            ("mystery",),
+            "9",
+            "Apples chime. Crows listen.",
+        ),
+        book("3", "Low Tide", None, (), ("mystery", "comedy"), "20"),
+    ),
+    ("author", "genre", "price"),
+)
+build = Situations(CATALOG)
+
+
+def texts(pieces):
+    return [piece.text for piece in pieces]
+
+
+def test_the_pool_has_the_top_item_the_discussed_and_the_requests_knowledge():
+    turns = [Turn("user", "I liked Glass Orchard", ("2",))]
+    situation = build(turns, "recommendation", "1", ["", "Free post.", "Free  post."])
+    assert [(p.item and p.item.id, p.index) for p in situation.pool] == [
+        *(("1", n) for n in range(5)),
+        *(("2", n) for n in range(6)),
+        (None, 1),
+    ]
+    assert texts(reasons(situation)) == [
+        "Salt Roads (1994), author: Ina Voss",
+        "Salt Roads (1994): Ferries vanish.",
+    ]
+
+
+def test_a_wish_is_the_reason_and_a_refused_value_never_is():
+    turns = [Turn("user", "...", values=("horror",))]
+    assert texts(reasons(build(turns, "recommendation", "1")))[0].endswith("genre: horror")
+    refused = build(turns, "recommendation", "1", refused=["horror"])
+    assert not any("horror" in text for text in texts(refused.pool))
+
+
+@pytest.mark.parametrize(
+    ("item", "question", "expected"),
+    [
+        ("1", "Who is the author?", "author: Ina Voss"),
+        ("1", "Who wrote it?", "author: Ina Voss"),
+        ("1", "How much is it?", "price: 12.50"),
+        ("1", "When did it come out?", "year: 1994"),
+        ("1", "What genre is it?", "genre: mystery, horror"),
+        ("2", "What is it about?", "Apples chime."),
+        ("3", "Who is the author?", "author: not listed"),
+    ],
+)
+def test_a_question_points_to_its_fact(item, question, expected):
+    turns = [Turn("assistant", "Try this.", (item,)), Turn("user", question)]
+    assert [piece.fact.text for piece in reasons(build(turns, "chit-chat", "3"))] == [expected]
+
+
+def test_practice_replies_pass_the_check_and_use_their_own_pool():
+    checker, exchanges = Checker(Linker(CATALOG, Usage())), Practice(CATALOG, 0).exchanges(300)
+    for e in exchanges:
+        assert e.uses
+        assert set(map(id, e.uses)) <= set(map(id, e.situation.pool))
+        assert not list(release([e.reply], e.situation, e.uses, checker))[-1].plain, e.reply
+    assert len({exchange.reply for exchange in exchanges}) > 60

@@ -1,0 +1,65 @@
+import pytest
+
+from crs_core.understanding.intents import asked_about, plain_type
+from crs_core.understanding.turns import Turn
+
+OFFERED = [
+    Turn("user", "I liked Alpha", ("a",)),
+    Turn("assistant", "Try Beta, like Alpha", ("b", "a")),
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Who directed it?",
+        "who wrote it",
+        "Sounds good, what's it about?",
+        "Who is the author?",
+        "How much does that one cost?",
+        "Is it any good?",
+        "Tell me more",
+        "Why?",
+        "Can you tell me something about it?",
+        "Is there anything scary in it?",
+        "Where can I watch it?",
+        "I want to know who directed it",
+        "Who else is in it?",
+        "Why do you recommend that?",
+    ],
+)
+def test_a_question_is_about_the_item_last_offered(text):
+    turns = [*OFFERED, Turn("user", text)]
+    assert (asked_about(turns), plain_type(turns, False)) == ("b", "chit-chat")
+    assert asked_about(turns[-1:]) is None
+
+
+@pytest.mark.parametrize(
+    ("turn", "about", "kind"),
+    [
+        (Turn("user", "Who made Another Alpha?", ("a",), (), "Who made it?"), "a", "chit-chat"),
+        (Turn("user", "I loved Alpha, which was scary.", ("a",)), None, None),
+        (Turn("user", "How about a comedy that is short?", values=("comedy",)), None, None),
+        (Turn("user", "Where can I find something like it?"), None, "recommendation"),
+        (Turn("user", "What is like Alpha?", ("a",)), None, None),
+        (Turn("user", "What about a comedy?", values=("comedy",)), None, None),
+        (Turn("user", "Seen it. Anything else?"), None, "recommendation"),
+        (Turn("user", "Is there something like it?"), None, "recommendation"),
+        (Turn("user", "Thanks for the good suggestions, bye"), None, None),
+        (Turn("user", "How are you?"), None, None),
+        (Turn("assistant", "Who directed it?"), None, None),
+    ],
+)
+def test_other_turns(turn, about, kind):
+    assert (asked_about([*OFFERED, turn]), plain_type([*OFFERED, turn], False)) == (about, kind)
+
+
+def test_a_first_message_with_substance_is_a_request():
+    assert plain_type([Turn("user", "Hello there, how are you doing tonight?")], False) is None
+    assert plain_type([Turn("user", "Loved Alpha", ("a",))], False) == "recommendation"
+    assert plain_type([Turn("user", "Slow films about grief")], False) == "recommendation"
+
+
+def test_a_question_that_comes_with_knowledge_is_answered():
+    turns = [Turn("user", "Do you ship to Canada?")]
+    assert plain_type(turns, True) == "chit-chat" != plain_type(turns, False)
