@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from crs_core.data.facts import YEAR, sentences
 from crs_core.data.records import Item
@@ -16,7 +16,7 @@ from crs_core.understanding.attributes import attributes_named, stem
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.words import phrase
 
-MOST_UNSUPPORTED_WORDS = 3
+MOST_UNSUPPORTED_WORDS = 1
 SHORTEST_CONTENT_WORD = 5
 
 
@@ -117,8 +117,7 @@ class Check:
 
     def _quoted(self, sentence: str, words: str) -> bool:
         """Whether it is taken word for word from a description or from the request."""
-        described = (p.item for p in self._chosen if p.fact and p.fact.attribute is None)
-        for item in (self._spoken_of, self._situation.subject, *described):
+        for item in (self._spoken_of, self._situation.subject):
             if item and item.description and evidence(item.description).has(words):
                 # A few words of a description are only a quotation if they are its sentence.
                 whole = map(phrase, sentences(item.description))
@@ -202,7 +201,9 @@ class Check:
         if len(unknown) <= MOST_UNSUPPORTED_WORDS:
             return False
         items = (spoken_of, *(naming.item for naming in reading.namings))
-        for text in (*map(_row, items), *self._context):
+        # Not the other pieces, nor earlier replies: they hold other items' descriptions.
+        said = (evidence(turn.text) for turn in self._situation.turns if turn.role == "user")
+        for text in chain(map(_row, items), (note.said for note in self._notes), said):
             unknown -= text.stems
             if len(unknown) <= MOST_UNSUPPORTED_WORDS:
                 return False

@@ -17,6 +17,8 @@ SIGNALS = 2 * MEASURES + 1 + len(CUES) + len(TURN_TYPES)
 # Above these cosines an earlier reply has most likely used the piece already.
 USED_MEANING, USED_WORDS = 0.6, 0.3
 SHARPNESS = 10
+# On the scale of cosines. Training corrects these as it does the rest of the prior.
+CUE_PRIOR = {"subject": 0.75, "asked": 1.5, "named": 0.5, "shared": 0.5, "description": 0.25}
 
 
 def heard_turns(situation: Situation) -> Sequence[Turn]:
@@ -51,7 +53,10 @@ def piece_signals(situation: Situation, keys: Tensor, turns: Tensor) -> tuple[Te
     common = [2 / len(heard) - 1, *(situation.type == kind for kind in TURN_TYPES)]
     marks = keys.new_tensor([[*common, *(cue in piece.cues for cue in CUES)] for piece in pool])
     signals = torch.cat([relative, 4 * (2 * relative).softmax(0), marks], 1)
-    return to_turns[:, -1] + to_all, signals
+    bonus = keys.new_tensor(
+        [sum(CUE_PRIOR.get(cue, 0) for cue in CUES if cue in p.cues) for p in pool]
+    )
+    return to_turns[:, -1] + to_all + bonus, signals
 
 
 def _excess(cosines: Tensor, level: float) -> Tensor:

@@ -170,8 +170,8 @@ class KnoformerOptions(Schedule):
     dropout: Share | None = 0.0
     mixture: Mixture = Mixture()
     batch: PositiveInt = 8
-    min_steps: NonNegativeInt = 500
-    max_steps: PositiveInt | None = 500
+    min_steps: NonNegativeInt = 400
+    max_steps: PositiveInt | None = 400
     epochs: Positive = 1
     lr: Positive = 1e-2
     pretrained_lr: Positive = 5e-4

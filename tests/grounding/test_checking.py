@@ -295,3 +295,10 @@ def test_open_chat(sentences, expected):
 def test_attributes_named(text, expected):
     names = ["director", "writer", "star", "price", "salePrice", "page_count", "category", "colour"]
     assert attributes_named(text, names) == expected
+
+
+def test_another_items_description_is_not_said_of_the_subject_though_it_was_chosen():
+    fact = item_facts(FILMS["alien"])[-1]
+    chosen = [Piece(fact.text, fact.index, FILMS["alien"], fact)]
+    drafts = ["Try Big (1988).", fact.text, f"About Alien (1979): {fact.text}"]
+    assert verdicts(FILMS, "big", "I liked Alien", drafts, chosen=chosen) == [True, False, True]
