@@ -7,16 +7,19 @@ from torch import Tensor, nn
 LEVELS = 2**16
 
 
-class CheapDropout(nn.Dropout):
+def cheap_dropout(values: Tensor, rate: float) -> Tensor:
     """Draws 16 random bits an element, in bulk. It follows torch's seed."""
+    source = np.random.SFC64(int(torch.randint(2**62, ())))
+    bits = source.random_raw(values.numel() // 4 + 1).view(np.uint16)[: values.numel()]
+    mask = torch.from_numpy(bits >= round(rate * LEVELS)).view(values.shape)
+    return values * mask.view(torch.uint8).to(values.dtype) / (1 - rate)
 
+
+class CheapDropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.p and input.is_cpu):
-            return super().forward(input)
-        source = np.random.SFC64(int(torch.randint(2**62, ())))
-        bits = source.random_raw(input.numel() // 4 + 1).view(np.uint16)[: input.numel()]
-        mask = torch.from_numpy(bits >= round(self.p * LEVELS)).view(input.shape)
-        return input * mask.view(torch.uint8).to(input.dtype) / (1 - self.p)
+        if self.training and self.p and input.is_cpu:
+            return cheap_dropout(input, self.p)
+        return super().forward(input)
 
 
 def cheapen_dropout(model: nn.Module) -> None:

@@ -10,9 +10,9 @@ from transformers import GenerationConfig
 from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
-from crs_core.encoding.dropout import cheapen_dropout
 from crs_core.encoding.text import padded
 from crs_core.knoformer.prompts import Prompter
+from crs_core.knoformer.thrift import Thrift
 from crs_core.recipes.options import KnoformerOptions
 
 # For models with relative positions, which state no limit.
@@ -24,6 +24,14 @@ class Encoded:
     states: Tensor
     """[rows, tokens, width]"""
     mask: Tensor
+
+    @classmethod
+    def of(cls, rows: list[Tensor]) -> "Encoded":
+        mask = padded([[0] * len(row) for row in rows], rows[0].device)[1]
+        return cls(nn.utils.rnn.pad_sequence(rows, batch_first=True), mask)
+
+    def unpadded(self) -> list[Tensor]:
+        return list(self.states[self.mask].split(self.mask.sum(1).tolist()))
 
     @property
     def first(self) -> Tensor:
@@ -58,8 +66,10 @@ class DialogueModule(nn.Module):
         )
         for table in (model.get_input_embeddings(), model.get_output_embeddings()):
             table.requires_grad_(options.tune_embeddings)
-        cheapen_dropout(model)
         for name, module in list(model.named_modules()):
+            if isinstance(module, nn.Embedding):
+                # Each look-up would make a gradient of the whole table. The head's makes it dense.
+                module.sparse = module.weight is model.get_output_embeddings().weight
             if isinstance(module, NewGELUActivation):
                 model.set_submodule(name, nn.GELU("tanh"))  # The same function, as one operation.
 
@@ -69,7 +79,8 @@ class DialogueModule(nn.Module):
 
     def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded:
         ids, mask = padded(prompts, self.model.device)
-        return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
+        with Thrift(mask):
+            return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
@@ -80,7 +91,8 @@ class DialogueModule(nn.Module):
         def without_padding(head: nn.Module, inputs: tuple[Tensor]) -> tuple[Tensor]:
             return (inputs[0][scored][None],)  # The vocabulary is the model's widest layer.
 
-        with self.model.get_output_embeddings().register_forward_pre_hook(without_padding):
+        hook = self.model.get_output_embeddings().register_forward_pre_hook(without_padding)
+        with hook, Thrift(encoded.mask, real[:, 1:]):
             output = self.model(
                 **encoded.arguments(), decoder_input_ids=ids[:, :-1], use_cache=False
             )

@@ -47,10 +47,10 @@ class Episodes:
 
     def best(self) -> dict[str, Total]:
         """As in inference, with how often the first pick is the weak label."""
-        self.picks = self._model.select(self._situations)
+        self.picks, encoded = self._model.select(self._situations)
         pairs = zip(self.picks, self._lessons, strict=True)
         agree = [tuple(picks[:1]) == each.labels[:1] for picks, each in pairs if each.labels]
-        totals = self._finish(self._all)
+        totals = self._finish(self._all, encoded)
         return totals | {"agreement": _measure(100 * sum(agree), len(agree))}
 
     def sampled(self, selector: Selector, peers: Peers, detached: bool) -> dict[str, Total]:
@@ -129,9 +129,9 @@ class Episodes:
             "advantage_spread": _measure(spread, 1),
         }
 
-    def _finish(self, rows: list[int]) -> dict[str, Total]:
+    def _finish(self, rows: list[int], encoded: Encoded | None = None) -> dict[str, Total]:
         """The last pass, which has every piece that was picked."""
-        self._score(self._encode(rows or [0]), rows, self._options.picks, learn=True)
+        self._score(encoded or self._encode(rows or [0]), rows, self._options.picks, learn=True)
         return {
             "reply": Total(self._reply_loss, self._tokens),
             "reward": _measure(float(self._rewards[:, -1].sum()), len(self._all)),

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from torch import nn
+from torch import Tensor, nn
 
 from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation
@@ -67,9 +67,10 @@ class Knoformer(nn.Module):
     @torch.inference_mode()
     def write(self, situations: Sequence[Situation]) -> list[Draft]:
         situations = list(map(self.narrowed, situations))
-        chosen = list(map(pieces_at, situations, self.select(situations)))
+        picks, encoded = self.select(situations)
+        chosen = list(map(pieces_at, situations, picks))
         seeds = [_seed(s) if s.type in ("recommendation", "question") else None for s in situations]
-        written = decode(self.dialogue, self.encode(situations, chosen), seeds)
+        written = decode(self.dialogue, encoded, seeds)
         return [
             Draft(self.prompter.text(*reply, situation), pieces)
             for reply, situation, pieces in zip(written, situations, chosen, strict=True)
@@ -87,24 +88,26 @@ class Knoformer(nn.Module):
     def encode(self, situations: Sequence[Situation], chosen: Sequence[Sequence[Piece]]) -> Encoded:
         return self.dialogue.encode(list(map(self.prompter.prompt, situations, chosen)))
 
-    def select(self, situations: Sequence[Situation]) -> list[list[int]]:
-        """Each pool's picks, in order. The policy takes its best action (Eq. 11)."""
+    def select(self, situations: Sequence[Situation]) -> tuple[list[list[int]], Encoded]:
+        """Each pool's best picks in order (Eq. 11), and the encoding of each turn with them."""
         if self.selector is None:
-            return [self.by_rule(s, np.random.default_rng(_seed(s))) for s in situations]
+            picks = [self.by_rule(s, np.random.default_rng(_seed(s))) for s in situations]
+            return picks, self.encode(situations, list(map(pieces_at, situations, picks)))
         pools = self.selector.pools(situations)
-        picks: list[list[int]] = [[] for _ in situations]
-        rows = list(range(len(situations)))
-        for _ in range(self.options.picks):
-            if not (rows := [row for row in rows if len(picks[row]) < len(situations[row].pool)]):
-                break
+        picks, rows = [[] for _ in situations], list(range(len(situations)))
+        states: dict[int, Tensor] = {}
+        while rows:  # A row that stops has had its last pass.
             going = [situations[row] for row in rows]
-            states = self.encode(going, [pieces_at(situations[r], picks[r]) for r in rows]).first
-            actions = self.selector(pools, rows, states, picks).argmax(1).tolist()
+            encoded = self.encode(going, [pieces_at(situations[row], picks[row]) for row in rows])
+            states.update(zip(rows, encoded.unpadded(), strict=True))
+            if len(picks[rows[0]]) == self.options.picks:
+                break
+            actions = self.selector(pools, rows, encoded.first, picks).argmax(1).tolist()
             taken = [(r, a) for r, a in zip(rows, actions, strict=True) if a < pools.keys.shape[1]]
             for row, action in taken:
                 picks[row].append(action)
             rows = [row for row, _ in taken]
-        return picks
+        return picks, Encoded.of(list(states.values()))
 
     def by_rule(self, situation: Situation, random: np.random.Generator) -> list[int]:
         """A baseline's picks."""

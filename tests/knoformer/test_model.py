@@ -9,7 +9,7 @@ from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
 from crs_core.knoformer.decoding import beam_search, greedy
 from crs_core.knoformer.lexical import weak_labels
-from crs_core.knoformer.model import Knoformer
+from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.pretrained import load_pretrained, save_pretrained
 from crs_core.recipes import load_recipe
 from crs_core.understanding.turns import Turn
@@ -147,6 +147,14 @@ def test_greedy_decoding_is_the_librarys_though_rows_leave_early():
     assert ours == [row[: len(mine)] for row, mine in zip(theirs, ours, strict=True)]
 
 
+@torch.inference_mode()
+def test_selection_hands_on_the_encoding_of_its_final_picks(unstopped):
+    cases = [situation(pool, "owls?") for pool in ([], FACTS, FACTS[:1])]
+    picks, encoded = unstopped.select(cases)
+    again = unstopped.encode(cases, list(map(pieces_at, cases, picks)))
+    torch.testing.assert_close(encoded.unpadded(), again.unpadded())
+
+
 def test_a_large_pool_is_shortlisted_by_the_conversation():
     model, _ = build("shortlist=3")
     narrowed = model.narrowed(situation(ODD_POOLS["many"], "Do owls mind number 7?"))
@@ -158,7 +166,7 @@ def test_a_large_pool_is_shortlisted_by_the_conversation():
 )
 def test_the_baselines_pick_by_rule(selection, expected):
     model, _ = build(f"selection={selection}")
-    (picks,) = model.select([situation(FACTS, "Do eels eat figs?")])
+    (picks,), _ = model.select([situation(FACTS, "Do eels eat figs?")])
     assert (picks[:4], len(picks) > 4) == (expected, selection == "tfidf-20")
 
 
