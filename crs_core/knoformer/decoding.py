@@ -1,6 +1,7 @@
 """Greedy and beam decoding, under the same rules."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -20,35 +21,44 @@ CHOICES = 8
 # A token is drawn only if it is at least this likely, beside the likeliest.
 LEAST_RATIO = 0.2
 
-Seeds = Sequence[int | None]
+
+@dataclass(frozen=True)
+class Steer:
+    """What guides one reply: the seed of its opening, if that is drawn, and its pieces' tokens."""
+
+    seed: int | None = None
+    favoured: Sequence[int] = ()
 
 
-def decode(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[tuple[str, bool]]:
-    """Each reply, and whether it ended by itself. A row with a seed draws its opening."""
+Steers = Sequence[Steer]
+
+
+def decode(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[tuple[str, bool]]:
+    """Each reply, and whether it ended by itself."""
     search = greedy if dialogue.options.beams == 1 else beam_search
     end, replies = dialogue.prompter.end, []
-    for row in search(dialogue, encoded, seeds):
+    for row in search(dialogue, encoded, steers):
         ids = row[: row.index(end)] if end in row else row
         replies.append((dialogue.tokenizer.decode(ids), end in row))
     return replies
 
 
-def beam_search(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[list[int]]:
+def beam_search(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[list[int]]:
     written = dialogue.model.generate(
         **encoded.arguments(),
         decoder_input_ids=_starts(dialogue, encoded),
         num_beams=dialogue.options.beams,
         max_new_tokens=dialogue.options.reply_tokens,
-        logits_processor=_rules(dialogue, seeds),
+        logits_processor=_rules(dialogue, steers),
     )
     rows: list[list[int]] = written[:, len(dialogue.start) :].tolist()
     return rows
 
 
-def greedy(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[list[int]]:
+def greedy(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[list[int]]:
     """As one beam, but a finished row leaves the batch, and costs nothing more."""
-    ids, cache, rules = _starts(dialogue, encoded), None, _rules(dialogue, seeds)
-    rows, written = list(range(len(seeds))), [list[int]() for _ in seeds]
+    ids, cache, rules = _starts(dialogue, encoded), None, _rules(dialogue, steers)
+    rows, written = list(range(len(steers))), [list[int]() for _ in steers]
     for _ in range(dialogue.options.reply_tokens):
         unread = ids if cache is None else ids[:, -1:]
         output = dialogue.model(
@@ -65,7 +75,7 @@ def greedy(dialogue: DialogueModule, encoded: Encoded, seeds: Seeds) -> list[lis
             cache.batch_select_indices(going)
             ids, rows = ids[going], [rows[place] for place in going.tolist()]
             encoded = Encoded(encoded.states[going], encoded.mask[going])
-            rules = _rules(dialogue, [seeds[row] for row in rows])
+            rules = _rules(dialogue, [steers[row] for row in rows])
     return written
 
 
@@ -73,16 +83,30 @@ def _starts(dialogue: DialogueModule, encoded: Encoded) -> Tensor:
     return torch.tensor([dialogue.start] * len(encoded.mask), device=encoded.mask.device)
 
 
-def _rules(dialogue: DialogueModule, seeds: Seeds) -> LogitsProcessorList:
+def _rules(dialogue: DialogueModule, steers: Steers) -> LogitsProcessorList:
     start, least = len(dialogue.start), max(dialogue.options.min_reply_tokens, 1)
     end, device = dialogue.prompter.end, dialogue.model.device
     return LogitsProcessorList(
         [
+            CopyBonus(steers, dialogue.options.copy_bonus),
             NoRepeatNGramLogitsProcessor(NO_REPEAT),
             MinNewTokensLengthLogitsProcessor(start, least, end, device),
-            VariedOpenings(seeds, start),
+            VariedOpenings(steers, start),
         ]
     )
+
+
+class CopyBonus(LogitsProcessor):
+    """A small generator would rather hedge than use its knowledge."""
+
+    def __init__(self, steers: Steers, bonus: float) -> None:
+        self._steers, self._bonus = steers, bonus
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        beams = len(scores) // len(self._steers)
+        for row, steer in enumerate(self._steers if self._bonus else ()):
+            scores[row * beams : (row + 1) * beams, list(steer.favoured)] += self._bonus
+        return scores
 
 
 class VariedOpenings(LogitsProcessor):
@@ -91,13 +115,13 @@ class VariedOpenings(LogitsProcessor):
     The first tokens are drawn by the row's seed, so the same request gets the same reply.
     """
 
-    def __init__(self, seeds: Seeds, start: int) -> None:
-        self._seeds, self._start = seeds, start
+    def __init__(self, steers: Steers, start: int) -> None:
+        self._steers, self._start = steers, start
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        written, beams = input_ids.shape[1] - self._start, len(scores) // len(self._seeds)
+        written, beams = input_ids.shape[1] - self._start, len(scores) // len(self._steers)
         for row in range(len(scores) if written < DRAWN_TOKENS else 0):
-            if (seed := self._seeds[row // beams]) is not None:
+            if (seed := self._steers[row // beams].seed) is not None:
                 top = scores[row].topk(CHOICES)
                 odds = (top.values - top.values[0]).exp().double().cpu().numpy()
                 odds[odds < LEAST_RATIO] = 0

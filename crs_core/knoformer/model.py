@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation
-from crs_core.knoformer.decoding import decode
+from crs_core.knoformer.decoding import Steer, decode
 from crs_core.knoformer.dialogue import DialogueModule, Encoded
 from crs_core.knoformer.lexical import by_context, shortlisted
 from crs_core.knoformer.selector import Selector
@@ -69,8 +69,7 @@ class Knoformer(nn.Module):
         situations = list(map(self.narrowed, situations))
         picks, encoded = self.select(situations)
         chosen = list(map(pieces_at, situations, picks))
-        seeds = [_seed(s) if s.type in ("recommendation", "question") else None for s in situations]
-        written = decode(self.dialogue, encoded, seeds)
+        written = decode(self.dialogue, encoded, list(map(self._steer, situations, chosen)))
         return [
             Draft(self.prompter.text(*reply, situation), pieces)
             for reply, situation, pieces in zip(written, situations, chosen, strict=True)
@@ -124,6 +123,11 @@ class Knoformer(nn.Module):
         ]
         room = TOP_TOKENS - len(self.prompter.prompt(situation, ()))
         return ranked[: int((np.cumsum(sizes) <= room).sum())]
+
+    def _steer(self, situation: Situation, chosen: Sequence[Piece]) -> Steer:
+        varied = situation.type in ("recommendation", "question")
+        tokens = {token for piece in chosen for token in self.prompter.words(piece)}
+        return Steer(_seed(situation) if varied else None, sorted(tokens))
 
 
 def pieces_at(situation: Situation, picks: Sequence[int]) -> tuple[Piece, ...]:

@@ -53,6 +53,10 @@ class Prompter:
             text = f" other: {piece.text}"
         return self._ids(text, self._options.piece_tokens)
 
+    def words(self, piece: Piece) -> list[int]:
+        """Its own tokens, with no label."""
+        return self._ids(piece.text, self._options.piece_tokens)
+
     def reply(self, text: str, situation: Situation) -> list[int]:
         if situation.subject is not None:
             text = re.sub(rf"(?<!\w){re.escape(situation.subject.name)}(?!\w)", SLOT, text)

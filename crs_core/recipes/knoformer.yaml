@@ -5,6 +5,7 @@ knoformer:
   picks: 2
   piece_tokens: 48
   reply_tokens: 48
+  copy_bonus: 1
   epochs: 1
   min_steps: 100
   max_steps: 2000

@@ -165,6 +165,7 @@ class KnoformerOptions(Schedule):
     piece_tokens: int = Field(80, ge=8)
     reply_tokens: int = Field(128, ge=8)
     min_reply_tokens: NonNegativeInt = 0
+    copy_bonus: NonNegative = 0.0
     beams: int = Field(1, ge=1, le=16)
     tune_embeddings: bool = False
     dropout: Share | None = 0.0

@@ -7,7 +7,7 @@ from crs_core.data.records import Catalog, Item
 from crs_core.errors import UserError
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
-from crs_core.knoformer.decoding import beam_search, greedy
+from crs_core.knoformer.decoding import Steer, beam_search, greedy
 from crs_core.knoformer.lexical import weak_labels
 from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.pretrained import load_pretrained, save_pretrained
@@ -134,16 +134,19 @@ def test_a_draft_does_not_depend_on_its_batch(beams):
 
 @torch.inference_mode()
 def test_greedy_decoding_is_the_librarys_though_rows_leave_early():
-    model, _ = build("min_reply_tokens=2", "reply_tokens=16")
+    model, _ = build("min_reply_tokens=2", "copy_bonus=1", "reply_tokens=16")
     cases, end = [situation(FACTS[n:], FACTS[n] * n) for n in range(8)], model.prompter.end
-    encoded, seeds = model.encode(cases, [case.pool[:1] for case in cases]), [None, 1, 2, None] * 2
+    encoded, steers = (
+        model.encode(cases, [case.pool[:1] for case in cases]),
+        [Steer(), Steer(1), Steer(2, [5]), Steer(None, [6, 7])] * 2,
+    )
     # The end becomes a near twin of a token that only some rows write.
-    first = greedy(model.dialogue, encoded, seeds)[1]
+    first = greedy(model.dialogue, encoded, steers)[1]
     head = model.dialogue.model.get_output_embeddings().weight
     head[end] = 1.05 * head[first[6]]
-    ours = greedy(model.dialogue, encoded, seeds)
+    ours = greedy(model.dialogue, encoded, steers)
     assert len(set(map(len, ours))) > 1
-    theirs = beam_search(model.dialogue, encoded, seeds)
+    theirs = beam_search(model.dialogue, encoded, steers)
     assert ours == [row[: len(mine)] for row, mine in zip(theirs, ours, strict=True)]
 
 
@@ -153,6 +156,14 @@ def test_selection_hands_on_the_encoding_of_its_final_picks(unstopped):
     picks, encoded = unstopped.select(cases)
     again = unstopped.encode(cases, list(map(pieces_at, cases, picks)))
     torch.testing.assert_close(encoded.unpadded(), again.unpadded())
+
+
+@pytest.mark.parametrize("beams", [1, 2])
+def test_the_copy_bonus_favours_each_replys_own_pieces(beams):
+    model, _ = build("copy_bonus=50", "reply_tokens=8", f"beams={beams}")
+    drafts = model.write([situation([letters], "?") for letters in ("abc", "xyz")])
+    assert [draft.text.strip("abc") == "" for draft in drafts] == [True, False]
+    assert drafts[1].text.strip("xyz") == ""
 
 
 def test_a_large_pool_is_shortlisted_by_the_conversation():
