@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import ValidationError
+
 from crs_core.data.dataset import read_catalog
 from crs_core.data.records import Catalog
 from crs_core.errors import UserError
@@ -45,7 +47,13 @@ class Bundle:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return Recipe.model_validate(self.manifest["recipe"])
+        try:
+            return Recipe.model_validate(self.manifest["recipe"])
+        except ValidationError as error:
+            option = ".".join(map(str, error.errors()[0]["loc"]))
+            raise UserError(
+                f'This crs can\'t read the option "{option}" of {self.folder}. Train it again.'
+            ) from None
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -11,7 +11,7 @@ from crs_core.grounding.attribution import Attribution, Role, Statement
 from crs_core.grounding.claims import Claim, Reader, Reading
 from crs_core.grounding.evidence import Evidence, evidence, root
 from crs_core.grounding.ordinary import GRAMMAR, ORDINARY_STEMS, ordinary
-from crs_core.grounding.records import Piece, Situation
+from crs_core.grounding.records import UNSPELT, Piece, Situation
 from crs_core.understanding.attributes import attributes_named, stem
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.words import phrase
@@ -75,6 +75,8 @@ class Check:
 
     def passes(self, sentence: str) -> bool:
         """A sentence that fails changes nothing, so the next one may still be tried."""
+        if UNSPELT in sentence:
+            return False
         words = phrase(sentence)
         if not words or self._quoted(sentence, words):
             return True

@@ -8,6 +8,9 @@ from crs_core.data.facts import Fact
 from crs_core.data.records import Item
 from crs_core.understanding.turns import Turn, TurnType
 
+UNSPELT = "\ufffd"
+"""Stands in a draft for a character that the generator can't write. It fails the check."""
+
 Cue = Literal["subject", "other item", "description", "named", "shared", "asked"]
 CUES: tuple[Cue, ...] = get_args(Cue)
 

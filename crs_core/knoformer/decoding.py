@@ -13,6 +13,7 @@ from transformers import (
     NoRepeatNGramLogitsProcessor,
 )
 
+from crs_core.grounding.records import UNSPELT
 from crs_core.knoformer.dialogue import DialogueModule, Encoded
 
 NO_REPEAT = 5
@@ -36,10 +37,13 @@ Steers = Sequence[Steer]
 def decode(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[tuple[str, bool]]:
     """Each reply, and whether it ended by itself."""
     search = greedy if dialogue.options.beams == 1 else beam_search
-    end, replies = dialogue.prompter.end, []
+    end, unknown, replies = dialogue.prompter.end, dialogue.tokenizer.token_to_id("<unk>"), []
     for row in search(dialogue, encoded, steers):
         ids = row[: row.index(end)] if end in row else row
-        replies.append((dialogue.tokenizer.decode(ids), end in row))
+        if unknown in ids:  # Decoding would drop it, and "< 5 kg" would become "5 kg".
+            replies.append((dialogue.tokenizer.decode(ids[: ids.index(unknown)]) + UNSPELT, True))
+        else:
+            replies.append((dialogue.tokenizer.decode(ids), end in row))
     return replies
 
 

@@ -15,6 +15,8 @@ _REQUEST = re.compile(
     r"what else|another|more like|(should|can|could) i|i (need|want|would like)|i['’]d like|"
     r"(give|show|find) me|any others?)\b"
 )
+# Only these outweigh a request's knowledge: "Can I pay by card?" is no wish.
+_OUTRIGHT = re.compile(r"\b(recommend|suggest|looking for|similar|like it|(what|anything) else)")
 _COMPARISON = re.compile(r"\b(like \w|some\b|best|next|after|what else|other)")
 # These outweigh a request's words, as in "Can you tell me something about it?".
 _OF_IT = re.compile(
@@ -71,8 +73,8 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool) -> TurnType | None:
     if last.role != "user":
         return None
     text = last.wording
-    asks = question(last) or ("?" in text and not _REQUEST.search(text))
-    wishes = last.values or _COMPARISON.search(text)
+    asks = question(last) or "?" in text
+    wishes = last.values or _OUTRIGHT.search(text)
     if asked_about(turns) or (has_knowledge and asks and not wishes):
         return "chit-chat"
     opens = sum(turn.role == "user" for turn in turns) == 1

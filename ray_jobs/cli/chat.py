@@ -1,6 +1,10 @@
 """`crs chat`"""
 
 import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from crs_core.errors import UserError
 from ray_jobs.cli.arguments import BundleArgument
@@ -8,13 +12,26 @@ from ray_jobs.cli.arguments import BundleArgument
 HINT = "Say what you are looking for. /new starts over, and /quit ends."
 
 
-def chat(bundle: BundleArgument) -> None:
+def chat(
+    bundle: BundleArgument,
+    knowledge: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="Text that replies may use, a piece a line."
+        ),
+    ] = None,
+) -> None:
     """Talk to a bundle in the terminal. /new starts over, and /quit or Ctrl-D ends."""
     from crs_core import load
+    from crs_core.data.files import decode, read_bytes
     from crs_core.data.report import printable
 
     pipeline = load(bundle)
-    pipeline.chat("Hello")  # Loads the models before the first prompt.
+    text = decode(knowledge, read_bytes(knowledge)) if knowledge else ""
+    pieces = [line for line in text.splitlines() if line.strip()]
+    pipeline.chat("Hello", knowledge=pieces)  # Loads the models before the first prompt.
+    if not (pipeline.bundle.recommends or pieces):
+        print("This bundle has no catalogue. Give it facts with --knowledge.", file=sys.stderr)
     print(HINT, file=sys.stderr)
     messages: list[dict[str, object]] = []
     while (line := _ask()) != "/quit":
@@ -25,7 +42,7 @@ def chat(bundle: BundleArgument) -> None:
         elif line:
             said: dict[str, object] = {"role": "user", "content": line}
             try:
-                answer = pipeline.chat([*messages, said], k=1)
+                answer = pipeline.chat([*messages, said], k=1, knowledge=pieces)
             except UserError as error:
                 print(f"Error: {error}", file=sys.stderr)
                 continue

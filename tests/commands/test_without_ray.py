@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import crs_core
+from crs_core.inference.pipeline import Pipeline
 from crs_core.pretrained import load_pretrained, save_pretrained
 from crs_core.recipes import load_recipe
 from ray_jobs.cli import main
@@ -56,6 +57,19 @@ def test_chat_remembers_until_told_to_start_over(crs, recommender_bundle):
     ).splitlines()
     assert first.startswith("You might like")
     assert first == third != second
+
+
+def test_chat_sends_the_lines_of_a_knowledge_file(crs, bundle, tmp_path, monkeypatch):
+    (tmp_path / "notes.txt").write_text("\ufeffPost is free.\r\n\r\nWe close at six.\r\n")
+    sent, real = [], Pipeline.chat
+
+    def chat(self, messages, **fields):
+        sent.append(fields["knowledge"])
+        return real(self, messages, **fields)
+
+    monkeypatch.setattr(Pipeline, "chat", chat)
+    assert crs("chat", bundle, "--knowledge", tmp_path / "notes.txt", typed="When?\n")
+    assert sent[-1] == ["Post is free.", "We close at six."]
 
 
 def test_evaluate_prints_json_or_tables(crs, bundle, dataset):

@@ -139,6 +139,7 @@ OFFER = f"Try {name('003')}"
         ("Well now.", f"Well now. You might like {name('003')}. {PLAIN}"),
         (f"{OFFER}, by Northforge.", f"You might like {name('003')}. {PLAIN}"),
         (f"{OFFER} or the Jade Teapot.", f"You might like {name('003')}. {PLAIN}"),
+        (f"{OFFER}. It is a \ufffd", f"{OFFER}. {PLAIN}"),
         (f"{OFFER}. It is from 1999. Enjoy.", f"{OFFER}. {PLAIN}"),
     ],
 )

@@ -60,6 +60,8 @@ def test_a_first_message_with_substance_is_a_request():
     assert plain_type([Turn("user", "Slow films about grief")], False) == "recommendation"
 
 
-def test_a_question_that_comes_with_knowledge_is_answered():
-    turns = [Turn("user", "Do you ship to Canada?")]
+@pytest.mark.parametrize("text", ["Do you ship to Canada?", "Can I pay after delivery?"])
+def test_a_question_that_comes_with_knowledge_is_answered(text):
+    turns = [Turn("user", text)]
+    assert plain_type([Turn("user", "What do you recommend?")], True) == "recommendation"
     assert plain_type(turns, True) == "chit-chat" != plain_type(turns, False)
