@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+KEEP_ACTIVATIONS = ("encoder.recompute=false", "knoformer.recompute=false")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ RECOMMENDER = Job(
 KNOFORMER = Job(
     "knoformer",
     "knoformer-paper-seen",
-    (f"encoder.name={MINILM}", "knoformer.picks=2", "knoformer.batch=8"),
+    (f"encoder.name={MINILM}", "knoformer.picks=2", "knoformer.batch=8", *KEEP_ACTIVATIONS),
 )
 JOBS = {job.stage: job for job in (RECOMMENDER, KNOFORMER)}
 

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from crs_core.encoding.dropout import cheapen_dropout
+from crs_core.encoding.recomputing import run
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
 from crs_core.recipes.options import EncoderOptions
@@ -97,8 +98,8 @@ class TextEncoder(nn.Module):
         embedded = self.model.get_input_embeddings()(torch.cat([ids.flatten() for ids, _ in calls]))
         pieces, pooled = embedded.split([ids.numel() for ids, _ in calls]), []
         for piece, (ids, mask) in zip(pieces, calls, strict=True):
-            output = self.model(inputs_embeds=piece.view(*ids.shape, -1), attention_mask=mask)
-            pooled.append(self._pool(output.last_hidden_state.float(), mask))
+            inputs = piece.view(*ids.shape, -1)
+            pooled.append(run(self._pooled, inputs, mask, recompute=self.options.recompute))
         return torch.cat(pooled)[torch.tensor(order).argsort()]
 
     def states(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
@@ -109,7 +110,9 @@ class TextEncoder(nn.Module):
     def _tokens(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
 
-    def _pool(self, states: Tensor, mask: Tensor) -> Tensor:
+    def _pooled(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        output = self.model(inputs_embeds=inputs, attention_mask=mask)
+        states: Tensor = output.last_hidden_state.float()
         if self.options.pooling == "cls":
             return states[:, 0]
         mean = (states * mask[..., None]).sum(1)

@@ -10,6 +10,7 @@ from transformers import GenerationConfig
 from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
+from crs_core.encoding.recomputing import run
 from crs_core.encoding.text import padded
 from crs_core.knoformer.prompts import Prompter
 from crs_core.knoformer.thrift import Thrift
@@ -79,11 +80,18 @@ class DialogueModule(nn.Module):
 
     def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded:
         ids, mask = padded(prompts, self.model.device)
-        with Thrift(mask):
-            return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
+        return Encoded(run(self._states, ids, mask, recompute=self.options.recompute), mask)
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
+        return run(self._losses, encoded, replies, recompute=self.options.recompute)
+
+    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        with Thrift(mask):
+            states: Tensor = self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0]
+        return states
+
+    def _losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         ids, real = padded([[*self.start, *reply] for reply in replies], self.model.device)
         scored = real[:, 1:].clone()
         scored[:, : len(self.start) - 1] = False

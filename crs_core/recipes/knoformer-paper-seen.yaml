@@ -10,6 +10,7 @@ encoder:
   tune: true
   pooling: cls
   max_tokens: 64
+  recompute: true
 knoformer:
   name: facebook/bart-base
   picks: 6
@@ -30,6 +31,7 @@ knoformer:
   reply_passes: all
   tune_embeddings: true
   dropout: null
+  recompute: true # With the encoder's, so that a step fits in memory.
   batch: 16
   epochs: 3
   min_steps: 0

@@ -49,6 +49,7 @@ class EncoderOptions(Options):
     context: Literal["turns", "history"] = "turns"
     max_tokens: int = Field(128, ge=8)
     dropout: Share | None = None
+    recompute: bool = False
 
 
 class GraphOptions(Options):
@@ -169,6 +170,7 @@ class KnoformerOptions(Schedule):
     beams: int = Field(1, ge=1, le=16)
     tune_embeddings: bool = False
     dropout: Share | None = 0.0
+    recompute: bool = False
     mixture: Mixture = Mixture()
     batch: PositiveInt = 8
     min_steps: NonNegativeInt = 400

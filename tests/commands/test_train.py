@@ -104,6 +104,7 @@ def test_odd_pools_train_on_two_workers_as_on_one_and_are_served(home, tmp_path)
     """The last batch has one turn, so one worker has none. Picks outnumber most pools."""
     dataset = make_pools(tmp_path, [*ordinary_chats(3), *odd_chats()], odd_chats())
     settings = [*EXACT, *pools.ALONE, *pools.PAPER_SHAPE, "knoformer.prior=true"]
+    settings += ["encoder.recompute=true", "knoformer.recompute=true"]
     settings += [f"knoformer.{s}" for s in ("stop=true", "picks=3", "batch=2", "validations=1")]
     with running(training(str(dataset.folder), "pools", *settings, workers=2)) as run:
         assert run.wait() == 0, run.stderr

@@ -105,6 +105,14 @@ def test_each_ablation_is_one_option_that_changes_the_step(pools, whole, ablatio
     )
 
 
+def test_recomputing_changes_no_gradient_even_with_dropout(pools):
+    kept, recomputed = (
+        gradients(pools, recipe("dropout=0.1", flag, base=[*PAPER_SHAPE, f"encoder.{flag}"]))
+        for flag in ("recompute=false", "recompute=true")
+    )
+    torch.testing.assert_close(recomputed, kept)
+
+
 def test_alternating_gives_each_part_its_own_steps(pools):
     for step, part in enumerate(["dialogue", "selector"]):
         moved = gradients(pools, recipe("alternate=1", base=PAPER_SHAPE), step)
