@@ -30,6 +30,7 @@ EXACT = [
     *every_stage("optimizer=adam", "weight_decay=0.1", "eps=1e-4", "batch=7", "validation_size=8"),
     "rationales.batch=1",
     "knoformer.guidance=0.3",
+    "knoformer.lr=1e-3",  # At its own, rounding noise alone moves the selector by 1e-5.
 ]
 
 

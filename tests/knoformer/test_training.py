@@ -134,3 +134,34 @@ def test_without_a_catalogue_only_knoformer_is_planned(pools):
     assert [s.name for s in plan_stages(load_recipe("default"), pools).stages] == ["knoformer"]
     with pytest.raises(UserError, match="needs a catalogue"):
         plan_stages(load_recipe("recommender"), pools)
+
+
+class Replayed(Peers):
+    """Lets shares run one after another: the second time round, each sees what all have given."""
+
+    def __init__(self):
+        self.given = []
+
+    def gather(self, value):
+        self.given.append(value)
+        return self.given
+
+
+@pytest.mark.parametrize("base", [[], PAPER_SHAPE], ids=["default", "paper"])
+def test_the_shares_gradients_add_up_to_the_batchs(pools, base):
+    torch.manual_seed(0)
+    trained = recipe(
+        "prior=true", "stop=true", "picks=3", "guidance=0.3", base=["encoder.dropout=0", *base]
+    )
+    stage = KnoformerStage(trained, pools, Replayed()).train()
+    for parameter in stage.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    batch, parameters = stage.examples()[0][14:23], [*stage.model.selector.parameters()]
+
+    def gradient(*shares):
+        for _ in range(2):
+            totals = [total for share in shares for total in stage(share, 0).values()]
+        return torch.autograd.grad(sum(t.weight * t.sum for t in totals), parameters)
+
+    split = gradient(batch[:4], batch[4:5], batch[5:])
+    torch.testing.assert_close(split, gradient(batch), atol=1e-4, rtol=1e-3)
