@@ -52,7 +52,7 @@ class Bundle:
         except ValidationError as error:
             option = ".".join(map(str, error.errors()[0]["loc"]))
             raise UserError(
-                f'This crs can\'t read the option "{option}" of {self.folder}. Train it again.'
+                f'Can\'t load {self.folder}: its option "{option}" is unreadable. Train it again.'
             ) from None
 
     @cached_property
