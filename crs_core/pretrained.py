@@ -13,6 +13,7 @@ from transformers import (
     AutoTokenizer,
     PreTrainedTokenizerFast,
 )
+from transformers.activations import NewGELUActivation
 
 from crs_core.errors import UserError
 
@@ -30,7 +31,7 @@ def load_pretrained(name: str | Path, kind: Kind, dropout: float | None) -> tupl
     auto: Any = AutoModelForSeq2SeqLM if kind == "knoformer" else AutoModel
     if name == TINY:
         config = _with_dropout(_tiny_config(kind), dropout)
-        return auto.from_config(config), _byte_tokenizer()
+        return _fused(auto.from_config(config)), _byte_tokenizer()
     try:
         config = _with_dropout(AutoConfig.from_pretrained(name, trust_remote_code=False), dropout)
         _check_kind(config, name, kind)
@@ -43,7 +44,7 @@ def load_pretrained(name: str | Path, kind: Kind, dropout: float | None) -> tupl
             f'Can\'t load {kind}.name "{name}". Give a Hugging Face model that this machine can '
             f"reach, or a folder that holds one. ({str(error).strip().splitlines()[0]})"
         ) from None
-    return model, _as_plain_text(tokenizer)
+    return _fused(model), _as_plain_text(tokenizer)
 
 
 def save_pretrained(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
@@ -62,7 +63,16 @@ def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
 def load_architecture(folder: Path) -> tuple[Any, Tokenizer]:
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    return AutoModel.from_config(config, trust_remote_code=False), _as_plain_text(tokenizer)
+    model = AutoModel.from_config(config, trust_remote_code=False)
+    return _fused(model), _as_plain_text(tokenizer)
+
+
+def _fused(model: Any) -> Any:
+    """GPT-2's and T5's GELU as one operation. The function is the same."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, NewGELUActivation):
+            model.set_submodule(name, torch.nn.GELU("tanh"))
+    return model
 
 
 def _check_kind(config: Any, name: str | Path, kind: Kind) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,8 +12,8 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from crs_core.encoding.dropout import cheapen_dropout
 from crs_core.encoding.recomputing import run
+from crs_core.encoding.thrift import Thrift
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
 from crs_core.recipes.options import EncoderOptions
@@ -45,7 +46,6 @@ class TextEncoder(nn.Module):
             )
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
-        cheapen_dropout(model)
         self.model = model.requires_grad_(options.tune)
         self.tokenizer, self.options = tokenizer, options
         # A history loses its oldest words, and a single text its last.
@@ -111,12 +111,23 @@ class TextEncoder(nn.Module):
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
 
     def _pooled(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        output = self.model(inputs_embeds=inputs, attention_mask=mask)
+        with Thrift() if self.training else nullcontext(), self._first_token_only():
+            output = self.model(inputs_embeds=inputs, attention_mask=mask)
         states: Tensor = output.last_hidden_state.float()
         if self.options.pooling == "cls":
             return states[:, 0]
         mean = (states * mask[..., None]).sum(1)
         return nn.functional.normalize(mean, dim=-1) * self.width**0.5
+
+    def _first_token_only(self) -> AbstractContextManager[Any]:
+        """Only the first token is pooled, so BERT's last feed-forward layer can skip the others."""
+        layers = getattr(getattr(self.model, "encoder", None), "layer", None)
+        if self.options.pooling != "cls" or layers is None:
+            return nullcontext()
+        hook: AbstractContextManager[Any] = layers[-1].attention.register_forward_hook(
+            lambda module, inputs, output: (output[0][:, :1], *output[1:])
+        )
+        return hook
 
 
 def _key(text: str) -> bytes:

@@ -53,7 +53,10 @@ class Situations:
             link = link if link and link.value.casefold() not in refused else None
             named = {value for turn in said for value in turn.values} - {*refused}
             asked = self._asked(asks, subject)
-            for fact in item_facts(subject):
+            facts = item_facts(subject)
+            # A description's later sentences lean on the first, so an offer can't quote them.
+            later = [fact for fact in facts if fact.attribute is None][1:] if offered else []
+            for fact in (fact for fact in facts if fact not in later):
                 if fact.attribute in asked:
                     yield _piece(subject, fact, "subject", "asked")
                 elif link and link.holds(fact):

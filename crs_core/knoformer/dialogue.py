@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import GenerationConfig
-from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
 from crs_core.encoding.recomputing import run
 from crs_core.encoding.text import padded
+from crs_core.encoding.thrift import Thrift
 from crs_core.knoformer.prompts import Prompter
-from crs_core.knoformer.thrift import Thrift
 from crs_core.recipes.options import KnoformerOptions
 
 # For models with relative positions, which state no limit.
@@ -29,7 +29,8 @@ class Encoded:
     @classmethod
     def of(cls, rows: list[Tensor]) -> "Encoded":
         mask = padded([[0] * len(row) for row in rows], rows[0].device)[1]
-        return cls(nn.utils.rnn.pad_sequence(rows, batch_first=True), mask)
+        states = torch.cat(rows)  # `pad_sequence` would copy the whole gradient for each row.
+        return cls(states.new_zeros(*mask.shape, states.shape[1]).index_put_((mask,), states), mask)
 
     def unpadded(self) -> list[Tensor]:
         return list(self.states[self.mask].split(self.mask.sum(1).tolist()))
@@ -67,12 +68,6 @@ class DialogueModule(nn.Module):
         )
         for table in (model.get_input_embeddings(), model.get_output_embeddings()):
             table.requires_grad_(options.tune_embeddings)
-        for name, module in list(model.named_modules()):
-            if isinstance(module, nn.Embedding):
-                # Each look-up would make a gradient of the whole table. The head's makes it dense.
-                module.sparse = module.weight is model.get_output_embeddings().weight
-            if isinstance(module, NewGELUActivation):
-                model.set_submodule(name, nn.GELU("tanh"))  # The same function, as one operation.
 
     @property
     def width(self) -> int:
@@ -85,6 +80,16 @@ class DialogueModule(nn.Module):
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
         return run(self._losses, encoded, replies, recompute=self.options.recompute)
+
+    def losses_of_each(
+        self, passes: Sequence[Encoded], replies: Sequence[Sequence[Sequence[int]]]
+    ) -> Sequence[Tensor]:
+        """One call serves all the passes, unless memory is being saved."""
+        if self.options.recompute or len(passes) < 2:
+            return list(map(self.losses, passes, replies))
+        joined = Encoded.of([row for encoded in passes for row in encoded.unpadded()])
+        losses = self.losses(joined, [reply for each in replies for reply in each])
+        return losses.split([len(each) for each in replies])
 
     def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
         with Thrift(mask):

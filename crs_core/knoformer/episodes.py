@@ -39,6 +39,7 @@ class Episodes:
         shape = (len(lessons), self._options.picks + 1)
         self._rewards = torch.zeros(shape, dtype=torch.float64, device=device)
         self._reply_loss, self._tokens = torch.zeros((), device=device), 0
+        self._passes: list[_Pass] = []
 
     def by_rule(self) -> dict[str, Total]:
         """A baseline has one pass."""
@@ -64,10 +65,11 @@ class Episodes:
             with torch.set_grad_enabled(everywhere and torch.is_grad_enabled()):
                 encoded = self._encode(rows)
                 if everywhere:
-                    self._score(encoded, going, number, learn=True)
+                    self._passes.append(_Pass(number, going, encoded))
                 elif options.policy_weight:  # Only an action that was drawn needs its reward.
                     places = [n for n, row in enumerate(going) if not guided[row]]
-                    self._score(encoded.rows(places or [0]), [going[n] for n in places], number)
+                    drawing = [going[n] for n in places]
+                    self._passes.append(_Pass(number, drawing, encoded.rows(places or [0])))
             states = encoded.first.detach() if detached else encoded.first
             steps.append(self._act(selector, pools, states, going, guided))
             going = [row for row in going if len(self.picks[row]) > number]
@@ -131,7 +133,13 @@ class Episodes:
 
     def _finish(self, rows: list[int], encoded: Encoded | None = None) -> dict[str, Total]:
         """The last pass, which has every piece that was picked."""
-        self._score(encoded or self._encode(rows or [0]), rows, self._options.picks, learn=True)
+        last = _Pass(self._options.picks, rows, encoded or self._encode(rows or [0]))
+        if self._options.reply_passes == "all":
+            self._score([*self._passes, last])
+        else:
+            with torch.no_grad():
+                self._score(self._passes, learn=False)
+            self._score([last])
         return {
             "reply": Total(self._reply_loss, self._tokens),
             "reward": _measure(float(self._rewards[:, -1].sum()), len(self._all)),
@@ -143,15 +151,29 @@ class Episodes:
         chosen = [pieces_at(self._situations[row], self.picks[row]) for row in rows]
         return self._model.encode(situations, chosen)
 
-    def _score(self, encoded: Encoded, rows: list[int], number: int, learn: bool = False) -> None:
-        """A pass's reward also stands for the later passes, until one of them replaces it."""
-        replies = [self._replies[row] for row in rows]
-        losses = self._model.dialogue.losses(encoded, replies or self._replies[:1])[: len(rows)]
-        lengths = losses.new_tensor([len(reply) for reply in replies])
-        self._rewards[rows, number:] = reward(losses / lengths, self._options.gamma)[:, None]
-        if learn:
-            self._reply_loss = self._reply_loss + losses.sum()
-            self._tokens += sum(map(len, replies))
+    def _score(self, passes: Sequence["_Pass"], learn: bool = True) -> None:
+        """No pick waits for a reward, so the passes share one call to the decoder.
+
+        A pass's reward also stands for the later passes, until one of them replaces it.
+        """
+        replies = [[self._replies[row] for row in each.rows or [0]] for each in passes]
+        all_losses = self._model.dialogue.losses_of_each([p.encoded for p in passes], replies)
+        for each, losses in zip(passes, all_losses, strict=True):
+            losses, lengths = losses[: len(each.rows)], [len(self._replies[r]) for r in each.rows]
+            earned = reward(losses / losses.new_tensor(lengths), self._options.gamma)
+            self._rewards[each.rows, each.number :] = earned[:, None]
+            if learn:
+                self._reply_loss = self._reply_loss + losses.sum()
+                self._tokens += sum(lengths)
+
+
+@dataclass(frozen=True)
+class _Pass:
+    """The rows that were encoded after `number` picks."""
+
+    number: int
+    rows: list[int]
+    encoded: Encoded
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,12 @@ from crs_core.practice.answers import recommendation
 from crs_core.practice.exchanges import Practice
 from crs_core.recipes.options import Recipe
 from crs_core.understanding.linker import Linker, Usage
+from crs_core.understanding.turns import retitled
 from crs_core.understanding.words import phrase
 
 MOST_WORDS = 55
+# Not `picks`: recipes that differ in it must be validated on the same replies.
+MOST_PIECES = 3
 FEWEST_OFFER_WORDS = 3
 LEAST_USES = 3
 MOST_SHARE = 0.15
@@ -130,7 +133,7 @@ class Mixer:
         if subject is not None:
             sentences = list(takewhile(lambda s: not self._names_others(s, subject.id), sentences))
         reply = self._supported(exchange, sentences, situation.pool)
-        labels = weak_labels(situation.pool, reply, options.picks, options.weak_floor)
+        labels = weak_labels(situation.pool, reply, MOST_PIECES, options.weak_floor)
         uses = tuple(situation.pool[label] for label in labels)
         reply = self._supported(exchange, sentences, uses)
         if subject and situation.type == "recommendation" and not names(reply, subject):
@@ -142,10 +145,8 @@ class Mixer:
         text, item = exchange.reply, exchange.situation.subject
         if item is None:
             return split_sentences(text, ())
-        for mention in reversed(self._linker.link(text, [item.id])):
-            if mention.kind == "item" and mention.start is not None:
-                text = text[: mention.start] + item.name + text[mention.end :]
-        return split_sentences(text, [item.name])
+        named = retitled(text, self._linker.link(text, [item.id]), lambda _: item.name)
+        return split_sentences(named, [item.name])
 
     def _supported(
         self, exchange: Exchange, sentences: Iterable[str], uses: Sequence[Piece]

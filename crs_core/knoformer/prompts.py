@@ -40,12 +40,13 @@ class Prompter:
         pieces = [token for row in rows for token in row[:each]]
         history = self._history(situation, self._room - len(pieces))
         subject = situation.subject.name if situation.subject else ""
-        head = self._ids(f"{situation.type or 'reply'}: {subject}".rstrip(), HEAD_TOKENS)
+        task = situation.type or ("reply" if self._options.labels else "")
+        head = self._ids(f"{task}: {subject}".rstrip(), HEAD_TOKENS) if task else []
         return [*self.opening, *head, *history, *pieces, self.end]
 
     def piece(self, piece: Piece, situation: Situation) -> list[int]:
         if piece.fact is None:
-            text = f" knowledge: {piece.text}"
+            text = self._labelled("knowledge", piece.text)
         elif piece.item is situation.subject:
             kind = "wish" if "named" in piece.cues else "link" if "shared" in piece.cues else "fact"
             text = f" {kind}: {piece.fact.text}"
@@ -74,7 +75,7 @@ class Prompter:
     def _history(self, situation: Situation, room: int) -> list[int]:
         budget, tokens = self._options.context_tokens, list[int]()
         for turn in reversed(situation.turns):
-            text = f" {turn.role}: {turn.text}"[-room * CHARACTERS_A_TOKEN :]
+            text = self._labelled(turn.role, turn.text)[-room * CHARACTERS_A_TOKEN :]
             ids = self._tokenizer.encode(text, add_special_tokens=False).ids
             if not tokens:
                 budget = max(budget, min(len(ids), room))
@@ -82,6 +83,9 @@ class Prompter:
             if len(tokens) >= budget:
                 break
         return tokens[-budget:]
+
+    def _labelled(self, label: str, text: str) -> str:
+        return f" {label}: {text}" if self._options.labels else f" {text}"
 
     def _ids(self, text: str, most: int) -> list[int]:
         cut = text[: most * CHARACTERS_A_TOKEN]

@@ -7,16 +7,17 @@ import torch
 from torch import Tensor
 
 from crs_core.grounding.records import CUES, Situation
-from crs_core.knoformer.lexical import similarities
+from crs_core.knoformer.lexical import closeness, similarities
 from crs_core.understanding.turns import TURN_TYPES, Turn
 
 RECENT_TURNS = 9
-MEASURES = 10
+MEASURES = 12
 SIGNALS = 2 * MEASURES + 1 + len(CUES) + len(TURN_TYPES)
 
 # Above these cosines an earlier reply has most likely used the piece already.
 USED_MEANING, USED_WORDS = 0.6, 0.3
 SHARPNESS = 10
+NEIGHBOURS = 4
 # On the scale of cosines. Training corrects these as it does the rest of the prior.
 CUE_PRIOR = {"subject": 0.75, "asked": 1.5, "named": 0.5, "shared": 0.5, "description": 0.25}
 
@@ -33,6 +34,9 @@ def piece_signals(situation: Situation, keys: Tensor, turns: Tensor) -> tuple[Te
     to_turns, to_pieces = keys @ turns.T, (keys @ keys.T).fill_diagonal_(0)
     to_all = keys @ torch.nn.functional.normalize(turns.sum(0), dim=0)
     words = keys.new_tensor(similarities(pool, [heard[n].text for n in replies]))
+    shared_words = keys.new_tensor(closeness(pool, [" ".join(turn.text for turn in heard)]))
+    # A retriever brings many sentences on the topic, and a few on each false lead.
+    company = to_pieces.topk(min(NEIGHBOURS, len(pool))).values.mean(1)
     measures = torch.stack(
         [
             to_turns[:, -1],
@@ -42,6 +46,8 @@ def piece_signals(situation: Situation, keys: Tensor, turns: Tensor) -> tuple[Te
             to_turns.amax(1),
             _excess(to_turns[:, replies], USED_MEANING),
             _excess(words, USED_WORDS),
+            shared_words,
+            company,
             to_pieces.mean(1),
             to_pieces @ (SHARPNESS * to_all).softmax(0),  # Closeness to the closest pieces.
             keys.new_tensor([math.log1p(len(piece.text.split())) / 5 for piece in pool]),
@@ -56,7 +62,8 @@ def piece_signals(situation: Situation, keys: Tensor, turns: Tensor) -> tuple[Te
     bonus = keys.new_tensor(
         [sum(CUE_PRIOR.get(cue, 0) for cue in CUES if cue in p.cues) for p in pool]
     )
-    return to_turns[:, -1] + to_all + bonus, signals
+    ends = (to_turns[:, 0] + to_turns[:, -1]) / 2
+    return to_all + ends + shared_words + company + bonus, signals
 
 
 def _excess(cosines: Tensor, level: float) -> Tensor:

@@ -15,6 +15,7 @@ knoformer:
   name: facebook/bart-base
   picks: 6
   weak_weight: 0.3
+  labels: false
   context_tokens: 384
   piece_tokens: 64
   reply_tokens: 48

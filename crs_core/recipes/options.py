@@ -162,6 +162,7 @@ class KnoformerOptions(Schedule):
     normalise: bool = True
     alternate: NonNegativeInt = 0
     reply_passes: Literal["all", "last"] = "last"
+    labels: bool = True
     context_tokens: int = Field(32, ge=8)
     piece_tokens: int = Field(80, ge=8)
     reply_tokens: int = Field(128, ge=8)

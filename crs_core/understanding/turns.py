@@ -1,6 +1,6 @@
 """Messages become turns: linked, merged by speaker, and typed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, get_args
@@ -51,11 +51,15 @@ def merge_turns(messages: Sequence[Message], mentions: Sequence[list[Mention]]) 
 
 
 def _untitled(message: Message, mentions: list[Mention]) -> str:
-    text = message.content
+    return " ".join(retitled(message.content, mentions, lambda _: "it").split())
+
+
+def retitled(text: str, mentions: Sequence[Mention], wording: Callable[[str], str]) -> str:
+    """The text with each title replaced by the `wording` for its item's id."""
     for mention in reversed(mentions):
         if mention.kind == "item" and mention.start is not None:
-            text = f"{text[: mention.start]}it{text[mention.end :]}"
-    return " ".join(text.split())
+            text = text[: mention.start] + wording(mention.key) + text[mention.end :]
+    return text
 
 
 def read_turns(messages: Sequence[Message], linker: Linker) -> list[Turn]:

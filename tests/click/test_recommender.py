@@ -12,7 +12,6 @@ from crs_core.click.stages.contrastive import Request
 from crs_core.click.stages.recommender import TypedDialogue
 from crs_core.data.dataset import Dataset
 from crs_core.data.records import Conversation, Message, Triple
-from crs_core.encoding.dropout import CheapDropout
 from crs_core.encoding.text import TextEncoder
 from crs_core.recipes import load_recipe
 from crs_core.training.stage import Peers
@@ -155,18 +154,6 @@ def test_closing_turns_give_the_same_vectors_but_no_gradient(dataset):
     (weight, *_) = preference.request.text.parameters()
     pulls = [torch.autograd.grad(v[0], weight, retain_graph=True)[0].any() for v in vectors]
     assert pulls == [not mark for mark in marks]
-
-
-def test_cheap_dropout_drops_its_share_and_follows_the_seed():
-    dropout, ones = CheapDropout(0.2), torch.ones(333, 301)
-    torch.manual_seed(0)
-    first, second = dropout(ones), dropout(ones)
-    assert first.unique().tolist() == [0, 1.25]
-    assert (first == 0).float().mean().item() == pytest.approx(0.2, abs=0.005)
-    assert not torch.equal(first, second)
-    torch.manual_seed(0)
-    assert torch.equal(dropout(ones), first)
-    assert torch.equal(dropout.eval()(ones), ones)
 
 
 def test_a_long_chat_trains_each_reply_once_with_turns_before_it(dataset, monkeypatch):

@@ -52,9 +52,6 @@ class Generator(nn.Module):
         self.end: int = config.eos_token_id
         self.slot: int = config.vocab_size
         decoder.wte.requires_grad_(options.tune_embeddings)
-        for block in decoder.h:
-            if config.activation_function == "gelu_new":
-                block.mlp.act = nn.GELU("tanh")  # The same function, as one operation.
         # As read and as written. It starts as " it", a word that stands in the same places.
         self.slot_vectors = nn.Parameter(decoder.wte.weight[[self._ids(" it")[-1]] * 2].detach())
         self.register_buffer("shortlist", torch.ones(self.slot + 1, dtype=torch.bool))

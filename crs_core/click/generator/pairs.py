@@ -13,6 +13,7 @@ from crs_core.understanding.turns import (
     fresh_items,
     read_turns,
     reply_positions,
+    retitled,
     turn_types,
 )
 
@@ -80,8 +81,5 @@ class PairMaker:
             yield Pair(Prompt(context, kind, item, facts), Slotted(before.rstrip(), after))
 
     def _marked(self, text: str, item: Item | None, named: tuple[str, ...]) -> str:
-        for mention in reversed(self._linker.link(text, named) if named else []):
-            if mention.kind == "item" and mention.start is not None:
-                mark = THIS if item and mention.key == item.id else OTHER
-                text = text[: mention.start] + mark + text[mention.end :]
-        return text
+        mentions = self._linker.link(text, named) if named else []
+        return retitled(text, mentions, lambda key: THIS if item and key == item.id else OTHER)

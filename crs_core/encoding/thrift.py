@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from crs_core.encoding.dropout import cheap_dropout
-
 # With less padding than this, gathering the real tokens costs more than it saves.
-LEAST_PADDING = 0.12
+LEAST_PADDING = 0.08
+LEVELS = 2**16
 
 
 class Thrift(TorchFunctionMode):
-    """Inside it, linear layers skip the padding of inputs that are shaped like one of `masks`.
+    """Inside it, dropout is cheap, and linear layers skip the padding of inputs shaped like `masks`.
 
     No real token reads a padded one, so the results stay the same.
     """
@@ -37,10 +38,41 @@ class Thrift(TorchFunctionMode):
     ) -> Any:
         kwargs = kwargs or {}
         if func is functional.dropout and kwargs["training"] and kwargs["p"] and args[0].is_cpu:
-            return cheap_dropout(args[0], kwargs["p"])
+            return _dropout(args[0], kwargs["p"])
+        attends = func is functional.scaled_dot_product_attention
+        if attends and kwargs.get("dropout_p") and args[0].is_cpu and "enable_gqa" not in kwargs:
+            return _attention(*args, **kwargs)
         if func is functional.linear and (real := self._real.get(args[0].shape[:-1])) is not None:
             rows = args[0].flatten(0, 1)
             output = func(rows.index_select(0, real), *args[1:], **kwargs)
             whole = output.new_zeros(len(rows), output.shape[1]).index_copy_(0, real, output)
             return whole.unflatten(0, args[0].shape[:2])
         return func(*args, **kwargs)
+
+
+def _dropout(values: Tensor, rate: float) -> Tensor:
+    """Draws 16 random bits an element, in bulk. It follows torch's seed."""
+    source = np.random.SFC64(int(torch.randint(2**62, ())))
+    bits = source.random_raw(values.numel() // 4 + 1).view(np.uint16)[: values.numel()]
+    kept = torch.from_numpy(bits >= round(rate * LEVELS)).view(values.shape)
+    return values * kept.view(torch.uint8).to(values.dtype).mul_(1 / (1 - rate))
+
+
+def _attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    scale: float | None = None,
+) -> Tensor:
+    """As torch's own, which on a CPU has no fused kernel with dropout."""
+    scores = (query * (query.shape[-1] ** -0.5 if scale is None else scale)) @ key.mT
+    if is_causal:
+        attn_mask = torch.ones(scores.shape[-2:], dtype=torch.bool).tril()
+    if attn_mask is not None and attn_mask.dtype == torch.bool:
+        attn_mask = torch.where(attn_mask, 0, torch.finfo(scores.dtype).min)
+    if attn_mask is not None:
+        scores += attn_mask
+    return _dropout(scores.softmax(-1), dropout_p) @ value
