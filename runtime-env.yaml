@@ -11,5 +11,3 @@ env_vars:
   MLFLOW_DISABLE_TELEMETRY: "true"
   MLFLOW_MODEL_CATALOG_URI: ""
   HF_HUB_DISABLE_TELEMETRY: "1"
-  # The driver sets those above as well, and Ray would refuse even the same value twice.
-  RAY_OVERRIDE_JOB_RUNTIME_ENV: "1"

@@ -21,7 +21,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-KEEP_ACTIVATIONS = ("encoder.recompute=false", "knoformer.recompute=false")
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ RECOMMENDER = Job(
 KNOFORMER = Job(
     "knoformer",
     "knoformer-paper-seen",
-    (f"encoder.name={MINILM}", "knoformer.picks=2", "knoformer.batch=8", *KEEP_ACTIVATIONS),
+    (f"encoder.name={MINILM}", "knoformer.picks=2", "knoformer.batch=8", "engine.recompute=false"),
 )
 JOBS = {job.stage: job for job in (RECOMMENDER, KNOFORMER)}
 

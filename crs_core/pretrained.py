@@ -93,6 +93,8 @@ def _as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
 
 
 def _with_dropout(config: Any, dropout: float | None) -> Any:
+    # A layer that one worker skips and another runs would break sharding.
+    config.update({key: 0.0 for key in config.to_dict() if key.endswith("layerdrop")})
     if dropout is not None:
         rates = [key for key in config.to_dict() if "dropout" in key or key.endswith("pdrop")]
         config.update(dict.fromkeys(rates, dropout))

@@ -2,22 +2,22 @@
 
 import atexit
 import hashlib
-import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyarrow import ArrowException, fs
+from pyarrow import fs
 
 from crs_core.errors import UserError
+from crs_core.places import Location, Place
 
 MANIFEST = "manifest.json"
-
-Location = str | Path
+# `ray job submit --working-dir` leaves out what this file names.
+RAY_IGNORE = ".rayignore"
 
 
 @dataclass(frozen=True)
@@ -28,79 +28,91 @@ class FolderFormat:
     version: int
     command: str
 
-    def write_manifest(self, folder: Path, content: dict[str, Any]) -> None:
-        manifest = {"crs": self.kind, "format_version": self.version, **content}
-        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    def write_manifest(self, folder: Location, content: dict[str, Any]) -> None:
+        place = Place.of(folder)
+        (place / MANIFEST).write_json({"crs": self.kind, "format_version": self.version, **content})
+        if place.local:
+            (place.local / RAY_IGNORE).write_text("*\n", encoding="utf-8")
 
-    def open(self, location: Location) -> tuple[Path, dict[str, Any]]:
-        """The folder on this machine, fetched if it is remote, and its manifest."""
-        system, path = _resolve(location)
-        if system.get_file_info(path).type == fs.FileType.NotFound:
-            raise UserError(f"{location} does not exist. Make a {self.kind} with `{self.command}`.")
-        manifest = _manifest(system, path)
+    def manifest(self, location: Location) -> dict[str, Any]:
+        place, shown = Place.of(location), shown_as(location)
+        if not place.exists():
+            raise UserError(f"{shown} does not exist. Make a {self.kind} with `{self.command}`.")
+        manifest = _manifest(place)
         if manifest.get("crs") != self.kind:
             found = f"is a {manifest['crs']}, not" if "crs" in manifest else "is not"
-            raise UserError(f"{location} {found} a {self.kind}. Give what `{self.command}` wrote.")
+            raise UserError(f"{shown} {found} a {self.kind}. Give what `{self.command}` wrote.")
         if manifest["format_version"] > self.version:
             raise UserError(
-                f"{location} has {self.kind} format {manifest['format_version']}, and this release "
+                f"{shown} has {self.kind} format {manifest['format_version']}, and this release "
                 f"reads up to {self.version}. Upgrade crs."
             )
-        if isinstance(system, fs.LocalFileSystem):
-            return Path(path), manifest
+        if manifest.get("partial"):
+            raise UserError(f"{shown} is not whole yet. Let `{self.command}` end, or run it again.")
+        return manifest
+
+    def open(
+        self, location: Location, without: Collection[str] = ()
+    ) -> tuple[Path, dict[str, Any]]:
+        """The folder on this machine and its manifest. A remote one is fetched, `without` some."""
+        place, manifest = Place.of(location), self.manifest(location)
+        if place.local:
+            return place.local, manifest
         copy = Path(tempfile.mkdtemp(prefix="crs-"))
         atexit.register(shutil.rmtree, copy, ignore_errors=True)
-        for file in system.get_file_info(fs.FileSelector(path, recursive=True)):
-            if file.is_file:
-                target = copy / file.path.removeprefix(f"{path}/")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                fs.copy_files(file.path, str(target), source_filesystem=system)
+        for name in place.files():
+            if name not in without and ".." not in name.split("/"):
+                (place / name).download(copy / name.lstrip("/"))
         return copy, manifest
 
     def check_free(self, location: Location, overwrite: bool) -> None:
         """Refuses a place that `publish` would refuse, so that no work is done in vain."""
-        system, path = _resolve(location)
-        if local := local_path(location):
+        place, shown = Place.of(location), shown_as(location)
+        if local := place.local:
             above = next(parent for parent in (*local.parents, local) if parent.exists())
             if not above.is_dir():
-                raise UserError(
-                    f"{location} would lie under the file {above}. Choose another --out."
-                )
-        found = system.get_file_info(path).type
-        if found == fs.FileType.NotFound or (
-            found == fs.FileType.Directory and not system.get_file_info(fs.FileSelector(path))
-        ):
-            return
-        if _manifest(system, path).get("crs") != self.kind:
-            raise UserError(
-                f"{location} exists and is not a crs {self.kind}. Choose another --out."
-            )
-        if not overwrite:
-            raise UserError(f"{location} exists. Choose another --out, or pass --overwrite.")
+                raise UserError(f"{shown} would lie under the file {above}. Choose another --out.")
+        manifest = _manifest(place)
+        if manifest.get("crs") == self.kind:
+            if not (overwrite or manifest.get("partial")):
+                raise UserError(f"{shown} exists. Choose another --out, or pass --overwrite.")
+        elif place.kind == fs.FileType.File or place.files():
+            raise UserError(f"{shown} exists and is not a crs {self.kind}. Choose another --out.")
 
     @contextmanager
     def publish(self, location: Location, overwrite: bool) -> Iterator[Path]:
         """An empty folder to fill. It takes the place of `location` if the block succeeds."""
         self.check_free(location, overwrite)
-        target = local_path(location)
-        if target:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        beside = target.parent if target else None
+        place = Place.of(location)
+        beside = place.local.parent if place.local else None
+        if beside:
+            beside.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".crs-", dir=beside) as scratch:
             new = Path(scratch, "new")
             new.mkdir()
             yield new
             self.check_free(location, overwrite)
-            if target:
-                _swap(new, target, Path(scratch, "old"))
-            else:
-                _upload(new, *_resolve(location))
+            if place.local:
+                _swap(new, place.local, Path(scratch, "old"))
+                return
+            # A store can't rename a folder, so a whole copy stands by while the old one goes.
+            spare = place.extended(".crs-upload")
+            if _manifest(place):
+                self._upload(new, spare)
+            self._upload(new, place)
+            spare.remove()
+
+    def _upload(self, new: Path, place: Place) -> None:
+        """Readers go by the manifest, so it says `partial` until all else is there."""
+        self.write_manifest(place.location, {"partial": True})
+        place.clear(but={MANIFEST})
+        for name in sorted(Place.of(new).files(), key=lambda name: name == MANIFEST):
+            (place / name).upload(new / name)
 
 
-def local_path(location: Location) -> Path | None:
-    """The absolute path, or None for a URI that is not on this machine."""
-    system, path = _resolve(location)
-    return Path(path) if isinstance(system, fs.LocalFileSystem) else None
+def shown_as(location: Location) -> str:
+    """As the user gave it, but for a URI's credentials."""
+    return str(Place(str(location)))
 
 
 def digest(*files: Path) -> str:
@@ -112,25 +124,9 @@ def digest(*files: Path) -> str:
     return whole.hexdigest()[:16]
 
 
-def _resolve(location: Location) -> tuple[fs.FileSystem, str]:
-    if "://" not in str(location):
-        return fs.LocalFileSystem(), str(Path(location).expanduser().resolve())
-    try:
-        system, path = fs.FileSystem.from_uri(str(location))
-    except (ArrowException, ImportError, OSError, ValueError) as error:
-        raise UserError(f"Can't open {location}: {error}") from error
-    return system, path.rstrip("/")
-
-
-def _manifest(system: fs.FileSystem, path: str) -> dict[str, Any]:
+def _manifest(place: Place) -> dict[str, Any]:
     """The folder's manifest, or nothing if `crs` didn't write the folder."""
-    if not system.get_file_info(f"{path}/{MANIFEST}").is_file:
-        return {}
-    with system.open_input_stream(f"{path}/{MANIFEST}") as stream:
-        try:
-            manifest = json.loads(stream.read())
-        except ValueError:
-            return {}
+    manifest = (place / MANIFEST).read_json()
     return manifest if isinstance(manifest, dict) else {}
 
 
@@ -143,20 +139,3 @@ def _swap(new: Path, target: Path, old: Path) -> None:
         if old.exists():
             old.rename(target)
         raise
-
-
-def _upload(new: Path, system: fs.FileSystem, path: str) -> None:
-    """Object stores can't rename a folder. Readers look for the manifest, so it goes in last."""
-    staged = f"{path}.crs-upload"
-    names = [file.relative_to(new).as_posix() for file in new.rglob("*") if file.is_file()]
-    names.sort(key=lambda name: name == MANIFEST)
-    for name in names:
-        system.create_dir(f"{staged}/{name}".rpartition("/")[0])
-        fs.copy_files(str(new / name), f"{staged}/{name}", destination_filesystem=system)
-    if _manifest(system, path):
-        system.delete_file(f"{path}/{MANIFEST}")
-        system.delete_dir_contents(path)
-    for name in names:
-        system.create_dir(f"{path}/{name}".rpartition("/")[0])
-        system.move(f"{staged}/{name}", f"{path}/{name}")
-    system.delete_dir(staged)

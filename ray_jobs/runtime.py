@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType
 
 from ray_jobs.private.launch import private_cluster
+from ray_jobs.submitted import job_environment
 
 NO_TELEMETRY = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -36,18 +37,21 @@ def isolate() -> None:
 
 
 @contextmanager
-def cluster(env: Mapping[str, str] = {}, cpus: int | None = None) -> Iterator[None]:
+def cluster(env: Mapping[str, str] = {}, workers: int | None = None) -> Iterator[None]:
     """Connects the main thread to Ray for the length of the block.
 
-    `env` is added to the workers' environment, and `cpus` is a private cluster's number of
-    logical CPUs. A connection that the caller has made already is used as it is.
+    `env` is added to the workers' environment. A private cluster has a logical CPU for each of
+    `workers`, at least. A connection that the caller has made already is used as it is.
     """
     isolate()
     with unwinding(), ExitStack() as stack:
         variables = {**NO_TELEMETRY, **env}
         if joins_a_cluster():
+            given = job_environment().get("env_vars", {})  # Ray refuses to set one of them twice.
+            variables = {name: value for name, value in variables.items() if name not in given}
             stack.enter_context(_connection(None, variables))
         else:
+            cpus = workers if workers and workers > (os.cpu_count() or 1) else None
             address = stack.enter_context(private_cluster(cpus))
             stack.enter_context(_connection(address, {"HOME": str(Path.home()), **variables}))
         yield

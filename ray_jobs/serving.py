@@ -4,14 +4,16 @@ import logging
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import httpx
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from ray_jobs.address import Address
+from ray_jobs.bundles import located
 from ray_jobs.runtime import cluster, joins_a_cluster
 
 APPLICATION = "crs"
@@ -24,10 +26,11 @@ def endpoint(bundle: str, host: str = "127.0.0.1", port: int = 8000) -> Iterator
     """Yields the base URL once the models answer. Port 0 picks a free port."""
     address = Address.resolve(host, port)
     _refuse_open_access(address, f"--host {host}")
-    opened = Bundle.open(bundle)
+    pipeline, locate = located(bundle)
+    opened = pipeline.bundle
     joined = joins_a_cluster()
     # A remote bundle has been fetched to this machine, where other nodes can't read it.
-    location = bundle if joined and "://" in bundle else str(opened.folder)
+    locate = locate if joined else partial(str, opened.folder)
 
     with ExitStack() as stack:
         if joined:
@@ -38,7 +41,7 @@ def endpoint(bundle: str, host: str = "127.0.0.1", port: int = 8000) -> Iterator
             stack.enter_context(cluster())
             _start_proxy(address)
             url, prefix = address.url, ""
-        _deploy(location, opened, prefix)
+        _deploy(locate, opened, prefix)
         _await_health(url + prefix)
         yield url + prefix
 
@@ -105,7 +108,7 @@ def _start_proxy(address: Address) -> None:
     )
 
 
-def _deploy(location: str, bundle: Bundle, prefix: str) -> None:
+def _deploy(locate: Callable[[], str], bundle: Bundle, prefix: str) -> None:
     from ray import serve
 
     from serve_app.admission import key_digest
@@ -113,7 +116,7 @@ def _deploy(location: str, bundle: Bundle, prefix: str) -> None:
     from serve_app.deployments import BundleSource
 
     digest = key_digest(os.fsencode(api_key())) if api_key() else None
-    app = application(BundleSource(location, bundle.version, bundle.recommends), digest)
+    app = application(BundleSource(locate, bundle.version, bundle.recommends), digest)
     try:
         serve.run(app, name=APPLICATION, route_prefix=prefix or "/")
     except RuntimeError as error:

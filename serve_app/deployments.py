@@ -1,6 +1,6 @@
 """The three kinds of replica. Only the two that hold a model import torch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.inference.briefing import Brief, Reply
 from crs_core.inference.schema import Query, Recommendation
+from crs_core.storage import shown_as
 from serve_app.batches import BatchRunner, Failure
 from serve_app.routes import api
 
@@ -20,25 +21,27 @@ from serve_app.routes import api
 class BundleSource:
     """Where every node finds the bundle, and the version that must be there."""
 
-    location: str
+    locate: Callable[[], str]
     version: str
     recommends: bool
 
     @contextmanager
     def loading(self) -> Iterator[Bundle]:
         """Serve reports a constructor's error only as text, so any error here becomes one line."""
+        shown = "the bundle"
         try:
-            bundle = Bundle.open(self.location)
+            shown = shown_as(location := self.locate())
+            bundle = Bundle.open(location)
             # A replica that restarts must not answer from other weights than its peers.
             if bundle.version != self.version:
-                raise UserError(f"{self.location} has changed. Start the server again.")
+                raise UserError(f"{shown} has changed. Start the server again.")
             yield bundle
         except UserError as error:
             raise UserError(" ".join(str(error).split())) from None
         except Exception as error:
             cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
             raise UserError(
-                f"Can't load {self.location} ({cause}). If it is damaged, copy or train it again."
+                f"Can't load {shown} ({cause}). If it is damaged, copy or train it again."
             ) from error
 
 

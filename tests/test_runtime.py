@@ -19,7 +19,7 @@ def surroundings():
     print("a worker's chatter")
     return {name: os.environ[name] for name in ("HOME", "COLOUR", "MLFLOW_DISABLE_TELEMETRY")}
 
-with cluster({"COLOUR": "red"}, cpus=5):
+with cluster({"COLOUR": "red"}, workers=(os.cpu_count() or 1) + 3):
     import ray
     first = ray.get(ray.remote(surroundings).remote())
     ray.wait([ray.remote(max_retries=0)(lambda: os._exit(1)).remote()])

@@ -26,8 +26,10 @@ def location(request, tmp_path, monkeypatch):
         return tmp_path / "out"
     # A pyarrow file system that isn't the local one, as an object store's is not.
     store = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
-    monkeypatch.setattr("crs_core.storage._resolve", lambda _: (store, "out"))
-    return "store://out"
+    monkeypatch.setattr(
+        "crs_core.places._connect", lambda uri: (store, uri.partition("bucket/")[2])
+    )
+    return "store://bucket/out"
 
 
 def test_the_old_folder_stays_until_the_new_one_is_whole(location, tmp_path):

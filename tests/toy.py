@@ -3,17 +3,18 @@
 import json
 import random
 
-import torch
 from safetensors.torch import load_file
 
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import Sources, prepare
+from crs_core.places import Place
 from crs_core.training.checkpoints import Checkpoints
+from crs_core.training.feed import Feed
 from crs_core.training.plan import STAGES, plan_stages
 from crs_core.training.stage import Peers
 from ray_jobs.training.engine import Engine
-from ray_jobs.training.loop import Worker, train_stages
+from ray_jobs.training.loop import Worker, train_stage
 
 COLOURS = ["Amber", "Cobalt", "Jade", "Scarlet"]
 THINGS = ["Kettle", "Lantern", "Teapot"]
@@ -96,11 +97,14 @@ def make_dataset(folder):
     return Dataset.open(folder / "data")
 
 
-def train_here(recipe, dataset, folder, emit=lambda event: None):
-    """Runs the real loop on plain torch. Returns the bundle's folder."""
-    checkpoints, bundle = Checkpoints(folder / "checkpoints"), folder / "bundle"
-    checkpoints.folder.mkdir(parents=True, exist_ok=True)
-    train_stages(recipe, dataset, checkpoints, Worker(Peers(), torch.device("cpu"), Engine, emit))
+def train_here(recipe, dataset, folder, emit=lambda event: None, engine=Engine, peers=None):
+    """Runs the real loop, on plain torch unless told otherwise. Returns the bundle's folder."""
+    checkpoints, bundle = Checkpoints(Place.of(folder / "checkpoints")), folder / "bundle"
+    worker = Worker(recipe, dataset, checkpoints, peers or Peers(), engine, emit)
+    for planned in plan_stages(recipe, dataset).stages:
+        train_stage(planned, Feed.of(planned.stage, recipe, dataset), worker)
+    if worker.peers.rank:
+        return bundle
     bundle.mkdir()
     write_bundle(bundle, recipe, dataset, plan_stages(recipe, dataset), checkpoints)
     return bundle

@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from crs_core.data.dataset import read_catalog
 from crs_core.data.records import Catalog
 from crs_core.errors import UserError
+from crs_core.places import Location
 from crs_core.recipes.options import GeneratorName, Recipe
-from crs_core.storage import FolderFormat, Location, digest
+from crs_core.storage import FolderFormat, digest, shown_as
 from crs_core.understanding.linker import Linker, Usage
 
 BUNDLE = FolderFormat("bundle", 1, "crs train")
@@ -24,10 +25,13 @@ class Bundle:
 
     @classmethod
     def open(cls, location: Location) -> Self:
+        if str(location).startswith("models:"):
+            raise UserError(f"{location} is in MLflow's registry. Open it with `ray_jobs.load`.")
         folder, manifest = BUNDLE.open(location)
         for name, expected in manifest["files"].items():
             if not (folder / name).is_file() or digest(folder / name) != expected:
-                raise UserError(f"{location}: {name} is missing or damaged. Copy the bundle again.")
+                shown = shown_as(location)
+                raise UserError(f"{shown}: {name} is missing or damaged. Copy the bundle again.")
         return cls(folder, manifest)
 
     @property

@@ -25,14 +25,15 @@ def write_bundle(
     recommends = any(planned.name == "recommender" for planned in plan.stages)
     write_catalog(folder / "catalog.parquet", dataset.catalog if recommends else Catalog(()))
     (dataset.usage if recommends else Usage()).save(folder / "usage.json")
+    scores = {}
     for planned in plan.stages:
-        if planned.stage.exports:
-            stage = planned.stage(recipe, dataset, Peers())
-            load_weights(stage, checkpoints.weights(planned))
-            stage.export(folder)
+        with checkpoints.result(planned) as (weights, scores[planned.name]):
+            if planned.stage.exports:
+                stage = planned.stage(recipe, dataset, Peers())
+                load_weights(stage, weights)
+                stage.export(folder)
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     files = {path.relative_to(folder).as_posix(): digest(path) for path in paths}
-    scores = {planned.name: checkpoints.result(planned) or {} for planned in plan.stages}
     options = recipe.model_dump(mode="json")
     BUNDLE.write_manifest(
         folder,

@@ -12,7 +12,8 @@ from crs_core.data.chat_parquet import read_chats, write_chats
 from crs_core.data.parquet import read_catalog
 from crs_core.data.records import SPLITS, Catalog, Conversation, Split, Suggestion, Triple
 from crs_core.errors import UserError
-from crs_core.storage import FolderFormat, Location, digest
+from crs_core.places import Location
+from crs_core.storage import FolderFormat, digest, shown_as
 from crs_core.understanding.linker import Linker, Usage
 
 __all__ = ["DATASET", "Dataset", "read_catalog", "write_dataset"]
@@ -38,13 +39,16 @@ class Dataset:
     counts: dict[str, int]
 
     @classmethod
-    def open(cls, location: Location) -> "Dataset":
-        folder, manifest = DATASET.open(location)
+    def open(cls, location: Location, examples: bool = True) -> "Dataset":
+        """Without `examples`, the chats and the requests are not fetched."""
+        without = [] if examples else [FILES[t] for t in ("chats", "explanations", "requests")]
+        folder, manifest = DATASET.open(location, without)
         for name in FILES.values():
-            if not (folder / name).is_file():
-                raise UserError(f"{location} lacks {name}. Make it again with `crs prepare`.")
+            if name not in without and not (folder / name).is_file():
+                shown = shown_as(location)
+                raise UserError(f"{shown} lacks {name}. Make it again with `crs prepare`.")
         counts = manifest["counts"]
-        if manifest["format_version"] == 1:
+        if manifest["format_version"] == 1 and examples:
             counts |= _turn_counts(read_chats(folder / FILES["chats"], "train"))
         return cls(folder, manifest["fingerprints"], counts)
 

@@ -13,7 +13,7 @@ from crs_core.data.report import Report, Section, quote
 from crs_core.data.sources import Sources
 from crs_core.data.splits import HeldOut, chat_split, request_split
 from crs_core.errors import UserError
-from crs_core.storage import Location
+from crs_core.places import Location
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.usage import learn_usage
 

@@ -1,16 +1,24 @@
 """Activation checkpointing."""
 
-from collections.abc import Callable
-from typing import Any
+from contextlib import nullcontext
 
-import torch
-from torch import Tensor
-from torch.utils.checkpoint import checkpoint
+from torch import nn
+from transformers import PreTrainedModel
+
+from crs_core.encoding.thrift import Thrift
 
 
-def run(work: Callable[..., Tensor], *inputs: Any, recompute: bool) -> Tensor:
-    """With `recompute`, the backward pass does the work again instead of keeping its tensors."""
-    if not (recompute and torch.is_grad_enabled()):
-        return work(*inputs)
-    result: Tensor = checkpoint(work, *inputs, use_reentrant=False)
-    return result
+def recompute_layers(module: nn.Module) -> None:
+    """Each transformer layer in it keeps only its input, and runs again in the backward pass."""
+    if not isinstance(module, PreTrainedModel):
+        for child in module.children():
+            recompute_layers(child)
+    elif module.supports_gradient_checkpointing:
+        # The second run must draw its dropout as the first did, so it needs the same `Thrift`.
+        module.activation_checkpointing_enable(
+            {
+                "use_reentrant": False,
+                "context_fn": lambda: (nullcontext(), Thrift.current() or nullcontext()),
+            }
+        )
+        module.disable_input_require_grads()  # Only the reentrant kind needs that.

@@ -1,9 +1,10 @@
 """The text encoder: a BERT-class model that spends almost nothing on padding."""
 
 import hashlib
+import math
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -12,7 +13,6 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from crs_core.encoding.recomputing import run
 from crs_core.encoding.thrift import Thrift
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
@@ -20,6 +20,8 @@ from crs_core.recipes.options import EncoderOptions
 
 # A CPU is fastest while a call's activations stay in its cache. A GPU wants few, large calls.
 CALL_TOKENS = {"cpu": 768, "cuda": 32_768}
+# A few texts are far longer than the rest, so the first call takes only this share of them.
+LONGEST_SHARE = 0.2
 
 
 def padded(
@@ -35,7 +37,10 @@ def padded(
 
 
 class TextEncoder(nn.Module):
-    """With `capacity` above 0 it remembers vectors by text, so its weights must not change."""
+    """With `capacity` above 0 it remembers vectors by text, so its weights must not change.
+
+    In `lockstep` it calls its model equally often whatever the texts, as ZeRO 3 needs.
+    """
 
     def __init__(self, model: Any, tokenizer: Tokenizer, options: EncoderOptions) -> None:
         super().__init__()
@@ -46,13 +51,16 @@ class TextEncoder(nn.Module):
             )
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
+        layers = getattr(getattr(model, "encoder", None), "layer", None)
+        if options.pooling == "cls" and layers is not None:
+            layers[-1].attention.register_forward_hook(_first_token)
         self.model = model.requires_grad_(options.tune)
         self.tokenizer, self.options = tokenizer, options
         # A history loses its oldest words, and a single text its last.
         side = "left" if options.context == "history" else "right"
         tokenizer.enable_truncation(options.max_tokens, direction=side)
         self.width: int = model.config.hidden_size
-        self.capacity = 0
+        self.capacity, self.lockstep = 0, False
         self._remembered: OrderedDict[bytes, Tensor] = OrderedDict()
 
     @classmethod
@@ -74,32 +82,37 @@ class TextEncoder(nn.Module):
         if not self.capacity:
             rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
             return self.encode(list(rows))[[rows[text] for text in texts]]
-        keys = list(map(_key, texts))
+        keys = list(map(text_key, texts))
         pairs = zip(texts, keys, strict=True)
         if new := list({text: None for text, key in pairs if key not in self._remembered}):
-            self.remember(zip(new, map(torch.clone, self.encode(new)), strict=True))
-        vectors = torch.stack([self._remembered[key] for key in keys])
+            vectors = map(torch.clone, self.encode(new).cpu())
+            self._remembered.update(zip(map(text_key, new), vectors, strict=True))
+        found = torch.stack([self._remembered[key] for key in keys])
         for key in keys:
             self._remembered.move_to_end(key)
         while len(self._remembered) > self.capacity:
             self._remembered.popitem(last=False)
-        return vectors
+        return found.to(self.model.device)
 
-    def remember(self, vectors: Iterable[tuple[str, Tensor]]) -> None:
-        self._remembered.update((_key(text), vector) for text, vector in vectors)
+    def remember(self, vectors: Mapping[bytes, Tensor]) -> None:
+        """By `text_key`. It makes room for them all."""
+        self._remembered.update(vectors)
+        self.capacity = max(self.capacity, len(self._remembered))
 
     def encode(self, texts: Sequence[str]) -> Tensor:
         """As `forward`, with no memory. Texts of like length share a call to the model."""
         tokens = self._tokens(texts)
         order = sorted(range(len(texts)), key=lambda n: -len(tokens[n]))
         device = self.model.device
-        calls = [padded(rows, device) for rows in _calls([tokens[n] for n in order], device)]
+        rows = [tokens[n] for n in order]
+        groups = _fixed_calls(rows) if self.lockstep else _calls(rows, device)
+        calls = [padded(group, device) for group in groups]
         # One look-up, since each would make a gradient the size of the whole vocabulary.
         embedded = self.model.get_input_embeddings()(torch.cat([ids.flatten() for ids, _ in calls]))
         pieces, pooled = embedded.split([ids.numel() for ids, _ in calls]), []
         for piece, (ids, mask) in zip(pieces, calls, strict=True):
             inputs = piece.view(*ids.shape, -1)
-            pooled.append(run(self._pooled, inputs, mask, recompute=self.options.recompute))
+            pooled.append(self._pooled(inputs, mask))
         return torch.cat(pooled)[torch.tensor(order).argsort()]
 
     def states(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
@@ -111,7 +124,7 @@ class TextEncoder(nn.Module):
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
 
     def _pooled(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        with Thrift() if self.training else nullcontext(), self._first_token_only():
+        with Thrift() if self.training else nullcontext():
             output = self.model(inputs_embeds=inputs, attention_mask=mask)
         states: Tensor = output.last_hidden_state.float()
         if self.options.pooling == "cls":
@@ -119,18 +132,13 @@ class TextEncoder(nn.Module):
         mean = (states * mask[..., None]).sum(1)
         return nn.functional.normalize(mean, dim=-1) * self.width**0.5
 
-    def _first_token_only(self) -> AbstractContextManager[Any]:
-        """Only the first token is pooled, so BERT's last feed-forward layer can skip the others."""
-        layers = getattr(getattr(self.model, "encoder", None), "layer", None)
-        if self.options.pooling != "cls" or layers is None:
-            return nullcontext()
-        hook: AbstractContextManager[Any] = layers[-1].attention.register_forward_hook(
-            lambda module, inputs, output: (output[0][:, :1], *output[1:])
-        )
-        return hook
+
+def _first_token(module: nn.Module, inputs: Any, output: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Only it is pooled, so BERT's last feed-forward layer can skip the others."""
+    return (output[0][:, :1], *output[1:])
 
 
-def _key(text: str) -> bytes:
+def text_key(text: str) -> bytes:
     """A digest, so that the memory holds no conversation, and no long text makes it large."""
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
@@ -148,3 +156,9 @@ def _calls(rows: list[list[int]], device: torch.device) -> Iterator[list[list[in
                 call, padding = [], 0
         call.append(row)
     yield call
+
+
+def _fixed_calls(rows: list[list[int]]) -> list[list[list[int]]]:
+    """Always two. A lone row is encoded twice, and its copy is not read."""
+    cut = math.ceil(LONGEST_SHARE * len(rows))
+    return [rows[:cut], rows[cut:] or rows]

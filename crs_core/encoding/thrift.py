@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.overrides import TorchFunctionMode
+from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 
 # With less padding than this, gathering the real tokens costs more than it saves.
 LEAST_PADDING = 0.08
@@ -15,7 +15,7 @@ LEVELS = 2**16
 
 
 class Thrift(TorchFunctionMode):
-    """Inside it, dropout is cheap, and linear layers skip the padding of inputs shaped like `masks`.
+    """Inside it, dropout is cheap, and linear layers skip the padding that `masks` describe.
 
     No real token reads a padded one, so the results stay the same.
     """
@@ -28,6 +28,12 @@ class Thrift(TorchFunctionMode):
                 mask = mask | other if other.shape == mask.shape else mask
             if mask.sum() < (1 - LEAST_PADDING) * mask.numel():
                 self._real[tuple(mask.shape)] = mask.flatten().nonzero()[:, 0]
+
+    @classmethod
+    def current(cls) -> "Thrift | None":
+        return next(
+            (mode for mode in _get_current_function_mode_stack() if type(mode) is cls), None
+        )
 
     def __torch_function__(
         self,

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from crs_core.bundle.folder import Bundle
 from crs_core.evaluation.cases import ScoredTurn
-from crs_core.evaluation.progress import Progress
 from crs_core.evaluation.replies import f1, f1_interval, reply_scores
 from crs_core.evaluation.selection import Choice, selection_scores
+from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.pipeline import REPLY_BATCH, Pipeline
 from crs_core.inference.replying import Trace
 from crs_core.inference.schema import Author, ChatQuery
@@ -15,7 +16,7 @@ from crs_core.knoformer.model import Knoformer
 
 
 def generation_scores(
-    pipeline: Pipeline, turns: Sequence[ScoredTurn], generator: Author, progress: Progress
+    bundle: Bundle, turns: Sequence[ScoredTurn], generator: Author, spread: Spread
 ) -> dict[str, Any]:
     """The model picks each turn's type, item and knowledge itself, as when it serves."""
     # Neighbours share a batch, so this keeps padding short.
@@ -23,15 +24,17 @@ def generation_scores(
     queries = [
         turn.query(
             ChatQuery,
-            with_items=pipeline.bundle.recommends,
+            with_items=bundle.recommends,
             k=1,
             knowledge=list(turn.knowledge),
             generator=generator,
         )
         for turn in turns
     ]
-    traces = [t for _, t in progress(pipeline.trace_all(queries), len(queries), "Replying")]
-    replies, said = [trace.reply.text for trace in traces], [turn.turn.text for turn in turns]
+    said = [turn.turn.text for turn in turns]
+    chunks = list(spread(_reply, chunked(list(zip(queries, said, strict=True))), "Replying"))
+    traces = [trace for traces, _ in chunks for trace in traces]
+    replies = [trace.reply.text for trace in traces]
     plain = sum(trace.reply.generator == "plain" for trace in traces)
     scores = {
         "generator": generator,
@@ -42,24 +45,26 @@ def generation_scores(
         "pieces": round(sum(len(trace.draft.chosen) for trace in traces) / len(traces), 2),
         "intervals": {"f1": f1_interval(replies, said, [turn.conversation for turn in turns])},
     }
-    writer = None if generator == "plain" else pipeline.replier.writers[generator]
-    if isinstance(writer, Knoformer):
-        scores["perplexity"] = _perplexity(writer, traces, said, progress)
+    if losses := [loss for _, losses in chunks for loss in losses]:
+        total, tokens = map(sum, zip(*losses, strict=True))
+        scores["perplexity"] = round(math.exp(total / tokens), 2)
     choices = [
         Choice(turn, trace.situation, trace.draft.chosen)
         for turn, trace in zip(turns, traces, strict=True)
     ]
-    picks = pipeline.bundle.recipe.knoformer.picks
+    picks = bundle.recipe.knoformer.picks
     return {"generation": scores, "selection": selection_scores(choices, picks)}
 
 
-def _perplexity(
-    model: Knoformer, traces: Sequence[Trace], said: Sequence[str], progress: Progress
-) -> float:
-    """Per token of the true replies, given the pieces that the model chose without seeing them."""
-    situations, drafts = [t.situation for t in traces], [t.draft for t in traces]
-    starts, losses = range(0, len(traces), REPLY_BATCH), []
-    for start in progress(starts, len(starts), "Measuring perplexity"):
-        end = start + REPLY_BATCH
-        losses.append(model.loss(situations[start:end], drafts[start:end], said[start:end]))
-    return round(math.exp(sum(loss for loss, _ in losses) / sum(count for _, count in losses)), 2)
+def _reply(
+    pipeline: Pipeline, chunk: Sequence[tuple[ChatQuery, str]]
+) -> tuple[list[Trace], list[tuple[float, int]]]:
+    """With Knoformer's loss on the true replies, given the pieces that it chose without them."""
+    queries, said = zip(*chunk, strict=True)
+    traces, losses = [trace for _, trace in pipeline.trace_all(queries)], []
+    if isinstance(model := pipeline.replier.writers.get(queries[0].generator), Knoformer):
+        situations, drafts = [t.situation for t in traces], [t.draft for t in traces]
+        for start in range(0, len(traces), REPLY_BATCH):
+            rows = slice(start, start + REPLY_BATCH)
+            losses.append(model.loss(situations[rows], drafts[rows], said[rows]))
+    return traces, losses

@@ -4,25 +4,26 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from crs_core.bundle.folder import Bundle
 from crs_core.data.dataset import Dataset
 from crs_core.data.records import Split
 from crs_core.errors import UserError
 from crs_core.evaluation.baselines import baselines
 from crs_core.evaluation.cases import PROTOCOLS, ScoredTurn
-from crs_core.evaluation.progress import Progress
 from crs_core.evaluation.recall import CUTOFFS, protocol_scores
+from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.pipeline import Pipeline
 from crs_core.inference.schema import Query
 
 
 def recommendation_scores(
-    pipeline: Pipeline,
+    bundle: Bundle,
     dataset: Dataset,
     split: Split,
     turns: Sequence[ScoredTurn],
-    progress: Progress,
+    spread: Spread,
 ) -> dict[str, Any]:
-    catalog = pipeline.bundle.catalog
+    catalog = bundle.catalog
     if unknown := [item.id for item in dataset.catalog.items if item.id not in catalog]:
         raise UserError(
             f'The bundle lacks {len(unknown)} of the dataset\'s items, such as "{unknown[0]}". '
@@ -35,10 +36,8 @@ def recommendation_scores(
         turn.query(Query, k=k, exclude_mentioned=False)
         for turn, k in zip(turns, lengths, strict=True)
     ]
-    rankings, types = [], []
-    for answer in progress(pipeline.recommend_all(queries), len(queries), "Ranking"):
-        rankings.append([item.id for item in answer.items])
-        types.append(answer.type)
+    answers = [each for chunk in spread(_rank, chunked(queries), "Ranking") for each in chunk]
+    rankings, types = zip(*answers, strict=True)
 
     def by_protocol(ranked: Sequence[Sequence[str]]) -> dict[str, Any]:
         return {p.name: protocol_scores(p, turns, ranked, len(catalog)) for p in PROTOCOLS}
@@ -59,3 +58,7 @@ def recommendation_scores(
             for name, rank in baselines(counted, dataset.catalog).items()
         },
     }
+
+
+def _rank(pipeline: Pipeline, queries: Sequence[Query]) -> list[tuple[list[str], str]]:
+    return [([item.id for item in a.items], a.type) for a in pipeline.recommend_all(queries)]

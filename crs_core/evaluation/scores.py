@@ -10,8 +10,8 @@ from crs_core.data.records import SPLITS, Split
 from crs_core.errors import UserError
 from crs_core.evaluation.cases import ScoredTurn, scored_turns
 from crs_core.evaluation.generation import generation_scores
-from crs_core.evaluation.progress import Progress, silent
 from crs_core.evaluation.recommendation import recommendation_scores
+from crs_core.evaluation.spreading import Spread, here
 from crs_core.inference.pipeline import Pipeline
 from crs_core.inference.schema import Author
 
@@ -25,10 +25,10 @@ def evaluate_bundle(
     split: Split,
     replies: int | None = None,
     generator: str | None = None,
-    progress: Progress = silent,
+    spread: Spread | None = None,
 ) -> dict[str, Any]:
     """A section that doesn't apply to the bundle or the dataset is empty."""
-    bundle = pipeline.bundle
+    bundle, spread = pipeline.bundle, spread or here(pipeline)
     author, turns = _author(bundle, generator), _turns(dataset, split)
     scores: dict[str, Any] = {
         "split": split,
@@ -39,11 +39,11 @@ def evaluate_bundle(
         "baselines": {},
     }
     if bundle.recommends:
-        scores |= recommendation_scores(pipeline, dataset, split, turns, progress)
+        scores |= recommendation_scores(bundle, dataset, split, turns, spread)
     if replies is None:
         replies = SAMPLE if bundle.recommends else len(turns)
     if author and (sample := _sample(turns, replies)):
-        scores |= generation_scores(pipeline, sample, author, progress)
+        scores |= generation_scores(bundle, sample, author, spread)
     return scores
 
 

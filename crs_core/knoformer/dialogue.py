@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from transformers import GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from crs_core.encoding.recomputing import run
 from crs_core.encoding.text import padded
 from crs_core.encoding.thrift import Thrift
 from crs_core.knoformer.prompts import Prompter
@@ -31,6 +30,10 @@ class Encoded:
         mask = padded([[0] * len(row) for row in rows], rows[0].device)[1]
         states = torch.cat(rows)  # `pad_sequence` would copy the whole gradient for each row.
         return cls(states.new_zeros(*mask.shape, states.shape[1]).index_put_((mask,), states), mask)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Encoded"]) -> "Encoded":
+        return parts[0] if len(parts) == 1 else cls.of([r for p in parts for r in p.unpadded()])
 
     def unpadded(self) -> list[Tensor]:
         return list(self.states[self.mask].split(self.mask.sum(1).tolist()))
@@ -75,28 +78,11 @@ class DialogueModule(nn.Module):
 
     def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded:
         ids, mask = padded(prompts, self.model.device)
-        return Encoded(run(self._states, ids, mask, recompute=self.options.recompute), mask)
+        with Thrift(mask):
+            return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
-        return run(self._losses, encoded, replies, recompute=self.options.recompute)
-
-    def losses_of_each(
-        self, passes: Sequence[Encoded], replies: Sequence[Sequence[Sequence[int]]]
-    ) -> Sequence[Tensor]:
-        """One call serves all the passes, unless memory is being saved."""
-        if self.options.recompute or len(passes) < 2:
-            return list(map(self.losses, passes, replies))
-        joined = Encoded.of([row for encoded in passes for row in encoded.unpadded()])
-        losses = self.losses(joined, [reply for each in replies for reply in each])
-        return losses.split([len(each) for each in replies])
-
-    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
-        with Thrift(mask):
-            states: Tensor = self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0]
-        return states
-
-    def _losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         ids, real = padded([[*self.start, *reply] for reply in replies], self.model.device)
         scored = real[:, 1:].clone()
         scored[:, : len(self.start) - 1] = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import torch
@@ -48,7 +49,7 @@ class Episodes:
 
     def best(self) -> dict[str, Total]:
         """As in inference, with how often the first pick is the weak label."""
-        self.picks, encoded = self._model.select(self._situations)
+        self.picks, encoded = self._model.select(self._situations, lockstep=True)
         pairs = zip(self.picks, self._lessons, strict=True)
         agree = [tuple(picks[:1]) == each.labels[:1] for picks, each in pairs if each.labels]
         totals = self._finish(self._all, encoded)
@@ -137,8 +138,9 @@ class Episodes:
         if self._options.reply_passes == "all":
             self._score([*self._passes, last])
         else:
-            with torch.no_grad():
-                self._score(self._passes, learn=False)
+            if self._passes:
+                with torch.no_grad():
+                    self._score(self._passes, learn=False)
             self._score([last])
         return {
             "reply": Total(self._reply_loss, self._tokens),
@@ -156,9 +158,10 @@ class Episodes:
 
         A pass's reward also stands for the later passes, until one of them replaces it.
         """
-        replies = [[self._replies[row] for row in each.rows or [0]] for each in passes]
-        all_losses = self._model.dialogue.losses_of_each([p.encoded for p in passes], replies)
-        for each, losses in zip(passes, all_losses, strict=True):
+        rows = [each.rows or [0] for each in passes]
+        encoded = Encoded.joined([each.encoded for each in passes])
+        every = self._model.dialogue.losses(encoded, [self._replies[r] for r in chain(*rows)])
+        for each, losses in zip(passes, every.split(list(map(len, rows))), strict=True):
             losses, lengths = losses[: len(each.rows)], [len(self._replies[r]) for r in each.rows]
             earned = reward(losses / losses.new_tensor(lengths), self._options.gamma)
             self._rewards[each.rows, each.number :] = earned[:, None]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
@@ -34,16 +35,17 @@ def by_context(situation: Situation) -> list[int]:
     return np.argsort(-closeness(situation.pool, [context]), kind="stable").tolist()
 
 
-def shortlisted(situation: Situation, size: int) -> tuple[Piece, ...]:
-    """Every catalogue fact, and the `size` request pieces closest to the conversation, in order."""
+def shortlisted(situation: Situation, size: int) -> Situation:
+    """With every catalogue fact, and the `size` request pieces closest to the conversation."""
     given = [piece for piece in situation.pool if piece.item is None]
     if len(given) <= size:
-        return situation.pool
+        return situation
     texts = [turn.text for turn in situation.turns[-MOST_TURNS:]]
     # The last turn counts apart, or a long history would drown a change of subject.
     scores = closeness(given, [" ".join(texts), *texts[-1:]])
     kept = {given[n].index for n in np.argsort(-scores, kind="stable")[:size]}
-    return tuple(p for p in situation.pool if p.item is not None or p.index in kept)
+    pool = tuple(p for p in situation.pool if p.item is not None or p.index in kept)
+    return replace(situation, pool=pool)
 
 
 def weak_labels(pool: Sequence[Piece], reply: str, most: int, floor: float) -> tuple[int, ...]:

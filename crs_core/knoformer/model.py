@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -61,12 +60,9 @@ class Knoformer(nn.Module):
             self.selector.encoder.save_architecture(folder / "encoder")
             save_weights(self.selector, folder / "selector.safetensors")
 
-    def narrowed(self, situation: Situation) -> Situation:
-        return replace(situation, pool=shortlisted(situation, self.options.shortlist))
-
     @torch.inference_mode()
     def write(self, situations: Sequence[Situation]) -> list[Draft]:
-        situations = list(map(self.narrowed, situations))
+        situations = [shortlisted(situation, self.options.shortlist) for situation in situations]
         picks, encoded = self.select(situations)
         chosen = list(map(pieces_at, situations, picks))
         written = decode(self.dialogue, encoded, list(map(self._steer, situations, chosen)))
@@ -87,22 +83,30 @@ class Knoformer(nn.Module):
     def encode(self, situations: Sequence[Situation], chosen: Sequence[Sequence[Piece]]) -> Encoded:
         return self.dialogue.encode(list(map(self.prompter.prompt, situations, chosen)))
 
-    def select(self, situations: Sequence[Situation]) -> tuple[list[list[int]], Encoded]:
-        """Each pool's best picks in order (Eq. 11), and the encoding of each turn with them."""
+    def select(
+        self, situations: Sequence[Situation], lockstep: bool = False
+    ) -> tuple[list[list[int]], Encoded]:
+        """Each pool's best picks in order (Eq. 11), and the encoding of each turn with them.
+
+        In `lockstep` it makes every pass, as other workers may still be picking.
+        """
         if self.selector is None:
             picks = [self.by_rule(s, np.random.default_rng(_seed(s))) for s in situations]
             return picks, self.encode(situations, list(map(pieces_at, situations, picks)))
         pools = self.selector.pools(situations)
         picks, rows = [[] for _ in situations], list(range(len(situations)))
         states: dict[int, Tensor] = {}
-        while rows:  # A row that stops has had its last pass.
-            going = [situations[row] for row in rows]
-            encoded = self.encode(going, [pieces_at(situations[row], picks[row]) for row in rows])
-            states.update(zip(rows, encoded.unpadded(), strict=True))
-            if len(picks[rows[0]]) == self.options.picks:
+        for number in range(self.options.picks + 1):
+            if not (rows or lockstep):  # A row that stops has had its last pass.
                 break
-            actions = self.selector(pools, rows, encoded.first, picks).argmax(1).tolist()
-            taken = [(r, a) for r, a in zip(rows, actions, strict=True) if a < pools.keys.shape[1]]
+            going = rows or [0]
+            chosen = [pieces_at(situations[row], picks[row]) for row in going]
+            encoded = self.encode([situations[row] for row in going], chosen)
+            states.update(zip(rows, encoded.unpadded(), strict=False))
+            if number == self.options.picks:
+                break
+            actions = self.selector(pools, going, encoded.first, picks).argmax(1).tolist()
+            taken = [(r, a) for r, a in zip(rows, actions, strict=False) if a < pools.keys.shape[1]]
             for row, action in taken:
                 picks[row].append(action)
             rows = [row for row, _ in taken]

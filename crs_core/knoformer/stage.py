@@ -1,6 +1,6 @@
 """Training Knoformer's selector and dialogue module together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,11 +9,11 @@ from torch import nn
 from crs_core.data.dataset import Dataset
 from crs_core.grounding.records import Exchange
 from crs_core.knoformer.episodes import Episodes, Lesson
-from crs_core.knoformer.lexical import weak_labels
+from crs_core.knoformer.lexical import shortlisted, weak_labels
 from crs_core.knoformer.mixture import Mixer
 from crs_core.knoformer.model import Knoformer
-from crs_core.recipes.options import Recipe
-from crs_core.training.stage import Peers, Progress, Stage, Total
+from crs_core.recipes.options import KnoformerOptions, Recipe
+from crs_core.training.stage import Opening, Peers, Stage, Total
 
 
 class KnoformerStage(Stage[Lesson]):
@@ -34,13 +34,20 @@ class KnoformerStage(Stage[Lesson]):
     def wanted(cls, recipe: Recipe) -> bool:
         return "knoformer" in recipe.generators
 
-    def examples(self) -> tuple[list[Lesson], list[Lesson]]:
-        mixer = Mixer(self.dataset, self.recipe)
-        return self._lessons(mixer.training()), self._lessons(mixer.validation())
+    @classmethod
+    def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Lesson], list[Lesson]]:
+        mixer, options = Mixer(dataset, recipe), recipe.knoformer
+        return _lessons(mixer.training(), options), _lessons(mixer.validation(), options)
 
-    def start(
-        self, examples: Sequence[Lesson], earlier: Mapping[str, Path], progress: Progress
-    ) -> None:
+    @classmethod
+    def length(cls, recipe: Recipe, example: Lesson) -> int:
+        """In characters, which stand in for tokens."""
+        texts = [turn.text for turn in example.situation.turns]
+        history = min(sum(map(len, texts)), 4 * recipe.knoformer.context_tokens)
+        pieces = sum(len(example.situation.pool[n].text) for n in example.labels)
+        return max(history, len(texts[-1])) + pieces + len(example.reply)
+
+    def start(self, opening: Opening[Lesson]) -> None:
         """A frozen encoder remembers each text from the step that first meets it."""
 
     def forward(self, examples: Sequence[Lesson], step: int) -> dict[str, Total]:
@@ -60,26 +67,17 @@ class KnoformerStage(Stage[Lesson]):
         encoder = self.model.selector.encoder.parameters() if self.model.selector else ()
         return [*self.model.dialogue.parameters(), *encoder]
 
-    def length(self, example: Lesson) -> int:
-        """In characters, which stand in for tokens."""
-        texts = [turn.text for turn in example.situation.turns]
-        history = min(sum(map(len, texts)), 4 * self.recipe.knoformer.context_tokens)
-        pieces = sum(len(example.situation.pool[n].text) for n in example.labels)
-        return max(history, len(texts[-1])) + pieces + len(example.reply)
-
     def export(self, bundle: Path) -> None:
         self.model.save(bundle)
 
-    def _lessons(self, exchanges: Iterable[Exchange]) -> list[Lesson]:
-        options, lessons = self.recipe.knoformer, list[Lesson]()
-        most = options.picks if options.weak_picks == "all" else 1
-        for exchange in exchanges:
-            situation = self.model.narrowed(exchange.situation)
-            if exchange.uses is None:
-                labels = weak_labels(situation.pool, exchange.reply, most, options.weak_floor)
-            else:
-                labels = tuple(
-                    situation.pool.index(p) for p in exchange.uses if p in situation.pool
-                )
-            lessons.append(Lesson(len(lessons), situation, exchange.reply, labels[:most]))
-        return lessons
+
+def _lessons(exchanges: Iterable[Exchange], options: KnoformerOptions) -> list[Lesson]:
+    most, lessons = options.picks if options.weak_picks == "all" else 1, list[Lesson]()
+    for exchange in exchanges:
+        situation = shortlisted(exchange.situation, options.shortlist)
+        if exchange.uses is None:
+            labels = weak_labels(situation.pool, exchange.reply, most, options.weak_floor)
+        else:
+            labels = tuple(situation.pool.index(p) for p in exchange.uses if p in situation.pool)
+        lessons.append(Lesson(len(lessons), situation, exchange.reply, labels[:most]))
+    return lessons

@@ -20,25 +20,39 @@ def shipped_recipes() -> dict[str, str]:
 
 def load_recipe(source: str, settings: Sequence[str] = ()) -> Recipe:
     """The recipe with that name or in that file, changed by `key=value` settings."""
-    options = flatten(Recipe().model_dump())
     changes = _read(source)
     for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
             raise UserError(f'--set "{setting}" has no value. Write --set key=value.')
-        changes |= flatten({key.strip(): _parse(value, f"--set {key}")})
+        changes |= flatten({key.strip(): parse_yaml(value, f"--set {key}")})
+    return changed(Recipe(), changes)
+
+
+def changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+    """With the options under these dotted keys replaced."""
+    options = flatten(recipe.model_dump())
     for key in changes:
         if inside := [name for name in options if name.startswith(f"{key}.")]:
             raise UserError(f'"{key}" is a section. Set one of its options, such as {inside[0]}.')
         if key not in options:
             raise UserError(f'Unknown option "{key}". {_suggest(key, list(options))}')
     try:
-        return Recipe.model_validate(_nest(options | changes))
+        return Recipe.model_validate(nest({**options, **changes}))
     except ValidationError as error:
         first = error.errors()[0]
         key, message = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
         given = f" (it is {changes[key]!r})" if key in changes else ""
         raise UserError(f"Option {key or 'conflict'}: {message}{given}.") from None
+
+
+def decisive(recipe: Recipe) -> dict[str, Any]:
+    """The options that bear on the weights, under dotted keys. The rest suit the hardware."""
+    return {
+        key: value
+        for key, value in flatten(recipe.model_dump(mode="json")).items()
+        if key == "engine.precision" or not (key.startswith("engine.") or "accumulation" in key)
+    }
 
 
 def flatten(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -54,7 +68,7 @@ def flatten(options: Mapping[str, Any]) -> dict[str, Any]:
     return dict(leaves(options, ""))
 
 
-def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
     tree: dict[str, Any] = {}
     for key, value in flat.items():
         *sections, name = key.split(".")
@@ -75,9 +89,9 @@ def _suggest(key: str, known: list[str]) -> str:
 def _read(source: str) -> dict[str, Any]:
     shipped = shipped_recipes()
     if source in shipped:
-        content = _parse(shipped[source], source)
+        content = parse_yaml(shipped[source], source)
     elif Path(source).is_file():
-        content = _parse(Path(source).read_bytes(), source)
+        content = parse_yaml(Path(source).read_bytes(), source)
     else:
         raise UserError(f'"{source}" is neither a file nor a recipe. {nearest(source, shipped)}')
     if not isinstance(content, dict):
@@ -101,7 +115,7 @@ class _NoRepeatedKeys(yaml.SafeLoader):
         return node
 
 
-def _parse(text: str | bytes, where: str) -> Any:
+def parse_yaml(text: str | bytes, where: str) -> Any:
     try:
         return yaml.load(text, _NoRepeatedKeys)
     except yaml.MarkedYAMLError as error:

@@ -5,12 +5,13 @@ recommender:
 chat:
   rules: false
   check: false
+engine:
+  recompute: true # So that a step fits in memory.
 encoder:
   name: google-bert/bert-base-uncased
   tune: true
   pooling: cls
   max_tokens: 64
-  recompute: true
 knoformer:
   name: facebook/bart-base
   picks: 6
@@ -32,7 +33,6 @@ knoformer:
   reply_passes: all
   tune_embeddings: true
   dropout: null
-  recompute: true # With the encoder's, so that a step fits in memory.
   batch: 16
   epochs: 3
   min_steps: 0

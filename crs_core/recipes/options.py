@@ -27,6 +27,7 @@ class Schedule(Options):
     """How one stage is optimised. `batch` counts examples over all workers."""
 
     batch: PositiveInt = 32
+    accumulation: PositiveInt = 1
     epochs: Positive = 3
     min_steps: NonNegativeInt = 0
     max_steps: PositiveInt | None = None
@@ -49,7 +50,6 @@ class EncoderOptions(Options):
     context: Literal["turns", "history"] = "turns"
     max_tokens: int = Field(128, ge=8)
     dropout: Share | None = None
-    recompute: bool = False
 
 
 class GraphOptions(Options):
@@ -79,6 +79,15 @@ class ContrastiveOptions(Schedule):
     min_steps: NonNegativeInt = 40
     max_steps: PositiveInt | None = 500
     lr: Positive = 1e-3
+
+    @model_validator(mode="after")
+    def _sees_the_whole_batch(self) -> Self:
+        if self.accumulation > 1:
+            raise ValueError(
+                "accumulation would change the loss, whose negatives are the whole batch's items. "
+                "Use more workers or engine.recompute=true instead"
+            )
+        return self
 
 
 class RecommenderOptions(Schedule):
@@ -171,7 +180,6 @@ class KnoformerOptions(Schedule):
     beams: int = Field(1, ge=1, le=16)
     tune_embeddings: bool = False
     dropout: Share | None = 0.0
-    recompute: bool = False
     mixture: Mixture = Mixture()
     batch: PositiveInt = 8
     min_steps: NonNegativeInt = 400
@@ -182,6 +190,15 @@ class KnoformerOptions(Schedule):
     validations: PositiveInt = 2
     validation_size: PositiveInt = 128
 
+    @model_validator(mode="after")
+    def _sees_the_whole_batch(self) -> Self:
+        if self.accumulation > 1 and self.selection == "policy" and self.policy_weight:
+            raise ValueError(
+                "accumulation would change the policy loss, whose baseline is the whole batch's "
+                "mean. Use more workers or engine.recompute=true, or set policy_weight=0"
+            )
+        return self
+
 
 class ChatOptions(Options):
     rules: bool = True
@@ -189,8 +206,18 @@ class ChatOptions(Options):
 
 
 class EngineOptions(Options):
-    zero: Literal["auto", 0, 1, 2] = "auto"
+    zero: Literal["auto", 0, 1, 2, 3] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    recompute: bool = False
+    offload: bool = False
+    checkpoint_minutes: NonNegative = 5
+    retries: NonNegativeInt = 3
+
+    @model_validator(mode="after")
+    def _offloads_shards(self) -> Self:
+        if self.offload and self.zero == 0:
+            raise ValueError("offload needs zero to be 1, 2, 3 or auto")
+        return self
 
 
 class Recipe(Options):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from crs_core.click.stages import ContrastiveStage, ExplainerStage, RationaleSta
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
 from crs_core.knoformer.stage import KnoformerStage
+from crs_core.recipes import decisive
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Stage
 
@@ -38,6 +40,14 @@ class PlannedStage:
 class Plan:
     stages: tuple[PlannedStage, ...]
     skipped: dict[str, str]
+
+    def leading_to(self, names: Collection[str]) -> list[PlannedStage]:
+        """Those stages, and all that they start from."""
+        needed = set(names)
+        for planned in reversed(self.stages):
+            if planned.name in needed:
+                needed |= {other.name for other in planned.earlier}
+        return [planned for planned in self.stages if planned.name in needed]
 
 
 def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
@@ -72,10 +82,10 @@ def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
 def _fingerprint(
     stage: type[Stage[Any]], recipe: Recipe, dataset: Dataset, earlier: tuple[PlannedStage, ...]
 ) -> str:
-    sections = {"seed", stage.name, *stage.options}
+    sections = {"seed", "engine", stage.name, *stage.options}
     content = [
-        recipe.model_dump(mode="json", include=sections),
-        [recipe.engine.precision, recipe.recommender.enabled],
+        {key: value for key, value in decisive(recipe).items() if key.split(".")[0] in sections},
+        recipe.recommender.enabled,
         [dataset.fingerprints[table] for table in stage.inputs],
         [planned.fingerprint for planned in earlier],
     ]

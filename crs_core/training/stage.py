@@ -1,14 +1,17 @@
 """A stage: a module, its examples, its loss and its validation metric."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+import torch
 from torch import Tensor, nn
 
 from crs_core.data.dataset import Dataset
+from crs_core.places import Place
 from crs_core.recipes.options import Recipe, Schedule
 
 Example = TypeVar("Example")
@@ -31,6 +34,7 @@ class Peers:
 
     rank = 0
     size = 1
+    device = torch.device("cpu")
 
     def sum(self, values: Sequence[float]) -> list[float]:
         return list(values)
@@ -39,12 +43,35 @@ class Peers:
         """Every worker's value, by rank."""
         return [value]
 
+    def broadcast(self, value: T, source: int = 0) -> T:
+        """The `source` rank's value."""
+        return value
+
     def share(self, values: Sequence[T]) -> Sequence[T]:
         return values[self.rank :: self.size]
 
+    def tally(self, values: Iterable[int]) -> Counter[int]:
+        """How often each stands among all the workers' values."""
+        return sum(self.gather(Counter(values)), Counter())
+
+
+@dataclass(frozen=True)
+class Opening(Generic[Example]):
+    """What a stage has before its first step. The examples are this worker's share."""
+
+    train: Callable[[], Sequence[Example]]
+    valid: Callable[[], Sequence[Example]]
+    earlier: Mapping[str, Path]
+    """Finished stages' weights."""
+    cache: Place
+    progress: Progress
+
 
 class Stage(nn.Module, ABC, Generic[Example]):
-    """Every worker must use the same parameters in the same order, whatever its examples hold."""
+    """Every worker must call the same modules in the same order, whatever its examples hold.
+
+    A worker's `dataset` has no chats and no requests. Only `examples` reads those.
+    """
 
     name: ClassVar[str]
     """Also the recipe's section that holds the stage's schedule."""
@@ -77,14 +104,18 @@ class Stage(nn.Module, ABC, Generic[Example]):
         """The earlier stages whose weights `start` takes, if they ran."""
         return ()
 
+    @classmethod
     @abstractmethod
-    def examples(self) -> tuple[list[Example], list[Example]]:
-        """For training and for validation. The same on every worker."""
+    def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Example], list[Example]]:
+        """For training and for validation."""
+
+    @classmethod
+    def length(cls, recipe: Recipe, example: Example) -> int:
+        """Examples of like length are batched together."""
+        return 0
 
     @abstractmethod
-    def start(
-        self, examples: Sequence[Example], earlier: Mapping[str, Path], progress: Progress
-    ) -> None:
+    def start(self, opening: Opening[Example]) -> None:
         """Takes over earlier stages' weights, and computes what no step will change."""
 
     @abstractmethod
@@ -95,9 +126,9 @@ class Stage(nn.Module, ABC, Generic[Example]):
     def pretrained(self) -> list[nn.Parameter]:
         """The parameters that learn at `pretrained_lr`."""
 
-    def length(self, example: Example) -> int:
-        """Examples of like length are batched together."""
-        return 0
+    def counts(self, examples: Sequence[Example]) -> dict[str, float] | None:
+        """The counts that `forward` would return, if they are known without it."""
+        return None
 
     def work(self, example: Example) -> int:
         """How many of `unit` the example holds, for throughput."""

@@ -7,10 +7,12 @@ import typer
 from crs_core.errors import UserError
 from ray_jobs.cli.chat import chat
 from ray_jobs.cli.demo import demo
+from ray_jobs.cli.doctor import doctor
 from ray_jobs.cli.evaluate import evaluate
 from ray_jobs.cli.prepare import prepare
 from ray_jobs.cli.recommend import recommend
 from ray_jobs.cli.serve import serve
+from ray_jobs.cli.sweep import sweep
 from ray_jobs.cli.train import train
 
 app = typer.Typer(
@@ -20,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verb in (prepare, train, evaluate, recommend, chat, serve, demo):
+for verb in (prepare, train, sweep, evaluate, recommend, chat, serve, doctor, demo):
     app.command()(verb)
 
 

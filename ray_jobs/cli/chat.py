@@ -22,9 +22,9 @@ def chat(
     ] = None,
 ) -> None:
     """Talk to a bundle in the terminal. /new starts over, and /quit or Ctrl-D ends."""
-    from crs_core import load
     from crs_core.data.files import decode, read_bytes
     from crs_core.data.report import printable
+    from ray_jobs.bundles import load
 
     pipeline = load(bundle)
     text = decode(knowledge, read_bytes(knowledge)) if knowledge else ""

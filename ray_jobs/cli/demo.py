@@ -1,7 +1,6 @@
 """`crs demo`"""
 
 import sys
-from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
@@ -19,30 +18,21 @@ def demo(
     """Train on the shipped sample, serve the bundle, and show a conversation with it."""
     import httpx
 
-    from crs_core.data.prepare import Sources, prepare
     from crs_core.data.report import printable
     from crs_core.inference.schema import ChatAnswer
+    from crs_core.sample import prepare_sample, sample_conversation
     from ray_jobs.serving import endpoint
 
     data, bundle = str(out / "data"), str(out / "bundle")
     print("Preparing the model-written sample.", file=sys.stderr)
-    with resources.as_file(resources.files("crs_core") / "sample") as sample:
-        sources = Sources(
-            catalog=str(sample / "catalog.csv"),
-            attributes=("genre", "director", "star"),
-            chats=[str(sample / "chats.csv")],
-            requests=[str(sample / "requests.csv")],
-            explanations=[str(sample / "explanations.jsonl")],
-        )
-        prepare(sources, data, overwrite=True)
-        script = (sample / "conversation.txt").read_text(encoding="utf-8").splitlines()
+    prepare_sample(data)
     train(recipe, data, bundle, overwrite=True)
 
     print("Starting the endpoint.", file=sys.stderr)
     with endpoint(bundle, port=0) as url, httpx.Client(timeout=120, trust_env=False) as client:
         print(f"\nA conversation with {url}/v1/chat:\n")
         messages: list[dict[str, object]] = []
-        for line in script:
+        for line in sample_conversation():
             messages.append({"role": "user", "content": line})
             response = client.post(f"{url}/v1/chat", json={"messages": messages})
             answer = ChatAnswer.model_validate(response.raise_for_status().json())

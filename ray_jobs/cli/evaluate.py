@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
@@ -27,22 +28,38 @@ def evaluate(
         str | None,
         typer.Option(help="One of the bundle's generators, or plain.", show_default="its first"),
     ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, show_default="this process, or on a cluster one for each GPU"),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a bundle's recommendations, replies and choice of knowledge, beside baselines."""
+    from ray_jobs.runtime import isolate, joins_a_cluster
+
+    isolate()
     from rich.console import Console
     from rich.progress import track
 
-    from crs_core import load
-    from crs_core.data.dataset import Dataset
     from crs_core.evaluation.scores import evaluate_bundle
+    from crs_core.evaluation.spreading import here
+    from ray_jobs.bundles import located
     from ray_jobs.cli.score_tables import score_tables
+    from ray_jobs.order import open_dataset
 
-    def progress(steps: Iterable[Any], total: int, what: str) -> Iterable[Any]:
-        console = Console(stderr=True)
-        return track(steps, what, total, console=console, disable=not sys.stderr.isatty())
+    pipeline, locate = located(bundle)
+    dataset, spread = open_dataset(data), here(pipeline)
 
-    scores = evaluate_bundle(load(bundle), Dataset.open(data), split, replies, generator, progress)
+    def shown(work: Any, chunks: Sequence[Any], what: str) -> Iterable[Any]:
+        results, quiet = spread(work, chunks, what), not sys.stderr.isatty()
+        return track(results, what, len(chunks), console=Console(stderr=True), disable=quiet)
+
+    with ExitStack() as stack:
+        if (workers or 1) > 1 or joins_a_cluster():
+            from ray_jobs.evaluating import on_workers
+
+            spread = stack.enter_context(on_workers(locate, pipeline.bundle.version, workers))
+        scores = evaluate_bundle(pipeline, dataset, split, replies, generator, shown)
     if as_json:
         print(json.dumps(scores, indent=2))
     else:

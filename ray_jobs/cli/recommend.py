@@ -21,11 +21,11 @@ def recommend(
 
     With --input and --json it prints a line a conversation, in the file's order.
     """
-    from crs_core import load
     from crs_core.data.formats import read_conversations
     from crs_core.data.report import printable
     from crs_core.inference.pipeline import make_query
     from crs_core.inference.schema import Query
+    from ray_jobs.bundles import load
 
     if (text is None) == (chats is None):
         raise UserError('Give either a "text" or --input CHATS.')

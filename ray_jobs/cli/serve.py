@@ -8,7 +8,7 @@ EXAMPLE = '{"messages": [{"role": "user", "content": "What would you recommend?"
 
 
 def serve(
-    bundle: Annotated[str, typer.Argument(help="A folder or URI that `crs train` wrote.")],
+    bundle: Annotated[str, typer.Argument(help="A folder, a URI or models:/NAME@ALIAS.")],
     host: Annotated[
         str, typer.Option(help="The address to listen on. Any but loopback needs CRS_API_KEY.")
     ] = "127.0.0.1",

@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from ray_jobs.cli.arguments import DataOption
+from ray_jobs.cli.arguments import (
+    DataOption,
+    OverwriteOption,
+    RegisterOption,
+    RestartOption,
+    SetOption,
+    WorkersOption,
+)
 
 
 def train(
@@ -13,31 +20,32 @@ def train(
     ],
     data: DataOption,
     out: Annotated[str, typer.Option(help="Where the bundle goes: a folder or URI.")],
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="[default: one for each GPU, or else one]")
-    ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change an option.")
-    ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an old bundle.")] = False,
+    workers: WorkersOption = None,
+    settings: SetOption = None,
+    overwrite: OverwriteOption = False,
+    restart: RestartOption = False,
+    register: RegisterOption = None,
 ) -> None:
     """Train a recipe on a dataset, and write a bundle.
 
-    After a crash, the same command goes on from the last finished stage.
+    After a crash, the same command goes on from the last checkpoint.
     """
     from crs_core.bundle.folder import BUNDLE
-    from crs_core.data.dataset import Dataset
+    from crs_core.places import Place
     from crs_core.recipes import load_recipe
+    from crs_core.storage import shown_as
+    from ray_jobs.order import Order, open_dataset
     from ray_jobs.runtime import isolate
 
     options = load_recipe(recipe, settings or ())
-    dataset = Dataset.open(data)
+    dataset = open_dataset(data)
+    order = Order(Place.of(data), Place.of(out), workers, overwrite, restart, register)
     BUNDLE.check_free(out, overwrite)
     isolate()
     from ray_jobs.training.driver import train_bundle
 
-    scores = train_bundle(options, dataset, data, out, workers, overwrite)
+    scores = train_bundle(options, dataset, order)
     print("Kept, with their validation scores:")
     for stage, best in scores.items():
         print(f"  {stage}:", "  ".join(f"{name} {round(x, 2):g}" for name, x in best.items()))
-    print(f"Wrote {out}")
+    print(f"Wrote {shown_as(out)}")

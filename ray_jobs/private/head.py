@@ -1,8 +1,10 @@
 """Starts Ray, prints its address, and waits to be killed."""
 
 import os
+import runpy
 import signal
 import sys
+from importlib.metadata import distribution
 
 import ray
 
@@ -17,6 +19,8 @@ def start(folder: str, cpus: str) -> None:
         context = ray.init(
             "local",
             num_cpus=int(cpus) or None,
+            # Ray would count the machine's GPUs even if torch was built without CUDA.
+            num_gpus=None if _torch_has_cuda() else 0,
             object_store_memory=OBJECT_STORE_BYTES,
             include_dashboard=False,
             log_to_driver=False,
@@ -25,6 +29,11 @@ def start(folder: str, cpus: str) -> None:
         print(context.address_info["gcs_address"], file=command)
     while True:
         signal.pause()
+
+
+def _torch_has_cuda() -> bool:
+    """Read without importing torch, which takes seconds."""
+    return bool(runpy.run_path(str(distribution("torch").locate_file("torch/version.py")))["cuda"])
 
 
 if __name__ == "__main__":

@@ -25,13 +25,12 @@ class Display:
 
     def show(self, event: Event) -> None:
         figures = "  ".join(f"{name} {value:.2f}" for name, value in event.metrics.items())
-        if event.phase == "reused":
-            self.say(f"{event.stage}: finished in an earlier run")
-        elif event.phase == "empty":
-            self.say(f"{event.stage}: not trained, because none of its examples is usable")
+        if event.phase == "note":
+            self._phase = ("", "")  # It may tell of a pause, which would spoil the time left.
+            self.say(f"{event.stage}: {event.text}" if event.stage else event.text)
         elif event.phase == "validation":
             self.say(f"{event.stage}: validation at step {event.done}  {figures}".rstrip())
-        else:
+        elif event.phase != "saved":
             self._progress(event, figures)
 
     def _progress(self, event: Event, figures: str) -> None:

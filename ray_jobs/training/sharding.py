@@ -1,67 +1,109 @@
-"""DeepSpeed's ZeRO engine, and the collectives between workers."""
+"""DeepSpeed's ZeRO engine."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import deepspeed
-import torch
-from torch import Tensor, distributed
+from deepspeed.utils import safe_get_full_optimizer_state, safe_set_full_optimizer_state
+from deepspeed.utils.z3_leaf_module import set_z3_leaf_module
+from torch import Tensor
 
-from crs_core.training.stage import Peers, Stage, T, Total
+from crs_core.encoding.text import TextEncoder
+from crs_core.training.stage import Stage, Total
 from ray_jobs.training.engine import Engine, uses_bf16
 
-BUCKET_ELEMENTS = 25_000_000
+# In elements. Each is also held to a share of the model, which a small one would else fit into.
+MOST_IN_A_BUCKET = 25_000_000
+MOST_GATHERED = 500_000_000
+MOST_KEPT_WHOLE = 100_000
 
 # Otherwise each CPU worker compiles this extension at start-up.
 deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
-
-
-class ProcessGroup(Peers):
-    def __init__(self, device: torch.device) -> None:
-        self.rank, self.size = distributed.get_rank(), distributed.get_world_size()
-        self._device = device
-
-    def sum(self, values: Sequence[float]) -> list[float]:
-        total = torch.tensor(values, dtype=torch.float64, device=self._device)
-        distributed.all_reduce(total)
-        return total.tolist()
-
-    def gather(self, value: T) -> list[T]:
-        values = [value] * self.size
-        if self.size > 1:
-            distributed.all_gather_object(values, value)
-        return values
+# Its own use of these would fill a worker's log at every step.
+warnings.filterwarnings("ignore", r"`torch\.distributed\.\w+` is deprecated", FutureWarning)
 
 
 class ShardedEngine(Engine):
-    def __init__(self, stage: Stage[Any], device: torch.device) -> None:
-        super().__init__(stage, device)
-        options = stage.recipe.engine
-        automatic = 2 if stage.peers.size > 1 else 0
-        config = {
-            "train_micro_batch_size_per_gpu": 1,  # Unused: the loop makes the batches.
-            "gradient_clipping": stage.schedule.clip,
-            "zero_optimization": {
-                "stage": automatic if options.zero == "auto" else options.zero,
-                "reduce_bucket_size": BUCKET_ELEMENTS,
-                "allgather_bucket_size": BUCKET_ELEMENTS,
-            },
-            "torch_autocast": {
-                "enabled": uses_bf16(options, device),
-                "dtype": "bfloat16",
-                "lower_precision_safe_modules": [],
-            },
-        }
-        self._engine = deepspeed.initialize(model=stage, optimizer=self.optimizer, config=config)[0]
+    def __init__(self, stage: Stage[Any]) -> None:
+        self._config = _config(stage)
+        self._zero = self._config["zero_optimization"]["stage"]
+        super().__init__(stage)
+        self._engine = deepspeed.initialize(
+            model=stage, optimizer=self.optimizer, config=self._config
+        )[0]
 
     def forward(self, examples: Sequence[Any], step: int) -> dict[str, Total]:
         totals: dict[str, Total] = self._engine(examples, step)
         return totals
 
-    def update(self, loss: Tensor) -> None:
-        self._engine.backward(loss * self.stage.peers.size)  # DeepSpeed averages over workers.
+    def update(self, loss: Tensor, last: bool) -> None:
+        # DeepSpeed averages over the workers, and counts the parts by itself.
+        self._engine.backward(loss * self.stage.peers.size, scale_wrt_gas=False)
         self._engine.step()
+
+    def weights(self) -> Iterator[tuple[str, Tensor]]:
+        self._engine.empty_partition_cache()  # Validation may have left a prefetch under way.
+        copies = super().weights()
+        for tensor in self.tensors.values():
+            with deepspeed.zero.GatheredParameters([tensor]):
+                copy = next(copies)
+            yield copy
+
+    def moment(self, name: str, moment: str) -> Tensor:
+        if not self._zero:
+            return super().moment(name, moment)
+        whole: Tensor = safe_get_full_optimizer_state(self.tensors[name], moment)
+        return whole
+
+    def set_moment(self, name: str, moment: str, value: Tensor) -> None:
+        if not self._zero:
+            super().set_moment(name, moment, value)
+            return
+        if self._zero == 3:  # The last worker's share is padded, and DeepSpeed reads past the end.
+            padded = value.new_zeros(value.numel() + self.stage.peers.size)
+            value = padded[: value.numel()].copy_(value.flatten())
+        safe_set_full_optimizer_state(self.tensors[name], value, moment)
 
     def close(self) -> None:
         self._engine.destroy()
         super().close()
+
+    def _place(self) -> None:
+        if self._zero < 3:
+            super()._place()
+            return
+        for module in self.stage.modules():
+            if isinstance(module, TextEncoder):
+                module.lockstep = True
+                # One that remembers calls its model only for new texts, so it is gathered whole.
+                set_z3_leaf_module(module, module.capacity > 0)
+        # A parameter at a time, as the whole model may not fit on the device.
+        deepspeed.zero.Init(module=self.stage, config_dict_or_path=self._config)
+        super()._place()
+
+
+def _config(stage: Stage[Any]) -> dict[str, Any]:
+    options, size = stage.recipe.engine, sum(p.numel() for p in stage.parameters())
+    bucket, gathered = min(MOST_IN_A_BUCKET, size // 32 * 2), min(MOST_GATHERED, size // 8)
+    return {
+        "train_micro_batch_size_per_gpu": 1,  # Unused: the loop makes the batches.
+        "gradient_accumulation_steps": stage.schedule.accumulation,
+        "gradient_clipping": stage.schedule.clip,
+        "zero_force_ds_cpu_optimizer": False,
+        "zero_optimization": {
+            "stage": 2 if options.zero == "auto" else options.zero,
+            "reduce_bucket_size": bucket,
+            "allgather_bucket_size": bucket,
+            "stage3_prefetch_bucket_size": bucket,
+            "stage3_max_live_parameters": gathered,
+            "stage3_max_reuse_distance": gathered,
+            "stage3_param_persistence_threshold": min(MOST_KEPT_WHOLE, size // 2000),
+            **({"offload_optimizer": {"device": "cpu"}} if options.offload else {}),
+        },
+        "torch_autocast": {
+            "enabled": uses_bf16(options, stage.peers.device),
+            "dtype": "bfloat16",
+            "lower_precision_safe_modules": [],
+        },
+    }

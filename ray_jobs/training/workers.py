@@ -1,26 +1,22 @@
-"""Runs the loop on Ray Train's workers, and brings their events back."""
+"""What each of Ray Train's workers runs. Ray's controller imports this too, so it stays light."""
 
-import logging
 import os
-import tempfile
-import threading
-from concurrent.futures import ThreadPoolExecutor
+import pickle
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import ray
 import torch
-from ray.train import RunConfig, ScalingConfig, TrainingFailedError
-from ray.train.torch import TorchTrainer, get_device
-from ray.util.queue import Queue
+from ray.train import get_context
+from ray.train.torch import get_device
 
 from crs_core.errors import UserError
-from crs_core.recipes.options import Recipe
-from ray_jobs.training.events import Emit
 
-MOST_CPUS_BESIDE_A_GPU = 4
-SECONDS_BETWEEN_LOOKS = 0.5
+if TYPE_CHECKING:
+    from crs_core.training.stage import Stage
+    from ray_jobs.training.engine import Engine
+    from ray_jobs.training.job import Job
 
 WORKER_ENVIRONMENT = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
@@ -34,90 +30,63 @@ WORKER_ENVIRONMENT = {
 
 
 @dataclass(frozen=True)
-class Job:
-    recipe: Recipe
-    data: str
-    checkpoints: Path
-    directory: Path
-    """What the recipe's model folders are relative to."""
+class Orders:
+    job: bytes
+    """A pickled `Job`, whose classes would import the models."""
+    feeds: dict[str, tuple[list[int], int]]
+    """For each stage to train, its `Feed`'s lengths and size."""
+    hub: Any
+    threads: int
 
 
-def scaling(workers: int | None, use_gpus: bool) -> ScalingConfig:
-    """By default a worker for each GPU, or one worker that has all of a node's CPUs."""
-    total, free = ray.cluster_resources(), ray.available_resources()
-    gpus = int(total.get("GPU", 0)) if use_gpus else 0
-    workers = workers or gpus or 1
-    kind, most = ("GPU", gpus) if gpus else ("CPU", int(total.get("CPU", 0)))
-    if workers > most:
-        raise UserError(f"--workers {workers} needs as many {kind}s, and the cluster has {most}.")
-    nodes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
-    cpus = min(int(free.get("CPU", 0)) // workers, MOST_CPUS_BESIDE_A_GPU if gpus else max(nodes))
-    while cpus > 1 and sum(node // cpus for node in nodes) < workers:
-        cpus -= 1
-    resources = {"CPU": max(cpus, 1), **({"GPU": 1} if gpus else {})}
-    return ScalingConfig(num_workers=workers, use_gpu=bool(gpus), resources_per_worker=resources)
-
-
-def run_workers(job: Job, scale: ScalingConfig, emit: Emit) -> None:
-    logging.getLogger("ray.train").setLevel(logging.ERROR)
-    queue, ended = Queue(actor_options={"num_cpus": 0}), threading.Event()
-    config = {"job": job, "queue": queue, "threads": scale.resources_per_worker["CPU"]}
-    failure = None
-    with ThreadPoolExecutor(1) as pool, tempfile.TemporaryDirectory(dir=job.checkpoints) as state:
-        relay = pool.submit(_relay, queue, ended, emit)
-        try:
-            run = RunConfig(name="ray", storage_path=state)
-            TorchTrainer(
-                _work, train_loop_config=config, scaling_config=scale, run_config=run
-            ).fit()
-        except TrainingFailedError as error:
-            failure = error
-        except SystemExit as stop:
-            if stop.code:
-                raise
-            raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into a clean exit.
-        finally:
-            ended.set()
-        relay.result()  # A worker's UserError, if that is why it failed.
-    if failure:
-        raise UserError(f"A worker failed. The same command resumes. Ray reports:\n{failure}")
-
-
-def _relay(queue: Queue, ended: threading.Event, emit: Emit) -> None:
-    """It can't wait for an empty queue: after a hang-up the workers are still filling it."""
-    last_look = False
-    while not last_look:
-        last_look = ended.wait(SECONDS_BETWEEN_LOOKS)
-        for message in queue.get_nowait_batch(queue.qsize()):
-            if isinstance(message, UserError):
-                raise message
-            emit(message)
-
-
-def _work(config: dict[str, Any]) -> None:
-    """One worker. If it raises, Ray stops the others."""
+def work(config: dict[str, Orders]) -> None:
+    """If it raises, Ray stops the other workers."""
+    orders = config["orders"]
     try:
-        _train(config["job"], config["threads"], config["queue"].put)
+        _train(orders)
+    except torch.OutOfMemoryError:
+        advice = (
+            "A GPU ran out of memory. Add --set engine.recompute=true or --set engine.zero=3, or "
+            "more workers, and the run resumes."
+        )
+        ray.get(orders.hub.tell.remote(UserError(advice)))
+        raise
     except UserError as error:
-        config["queue"].put(error)
+        ray.get(orders.hub.tell.remote(error))
         raise
 
 
-def _train(job: Job, threads: int, emit: Emit) -> None:
-    device = get_device()
+def _train(orders: Orders) -> None:
+    device, hub = get_device(), orders.hub
     # DeepSpeed reads this on import. Left to itself it may pick a device that Ray has not.
     os.environ["DS_ACCELERATOR"] = device.type
-    # Here, because Ray's controller also imports this module, and needs none of these.
-    from crs_core.data.dataset import Dataset
-    from crs_core.training.checkpoints import Checkpoints
-    from ray_jobs.training.loop import Worker, train_stages
-    from ray_jobs.training.sharding import ProcessGroup, ShardedEngine
+    from crs_core.training.feed import Feed
+    from crs_core.training.plan import plan_stages
+    from ray_jobs.training.collectives import ProcessGroup
+    from ray_jobs.training.loop import Worker, train_stage
 
-    if job.directory.is_dir():
-        os.chdir(job.directory)
-    if not job.checkpoints.is_dir():
-        raise UserError(f"A worker can't see {job.checkpoints}. Put --out on shared storage.")
-    torch.set_num_threads(threads)
-    peers = ProcessGroup(device)
-    worker = Worker(peers, device, ShardedEngine, emit if peers.rank == 0 else lambda _: None)
-    train_stages(job.recipe, Dataset.open(job.data), Checkpoints(job.checkpoints), worker)
+    def packed(stage: str, rows: Any) -> list[bytes]:
+        examples: list[bytes] = ray.get(hub.take.remote(stage, rows))
+        return examples
+
+    job: Job = pickle.loads(orders.job)
+    dataset, peers = job.enter(), ProcessGroup(device)
+    torch.set_num_threads(orders.threads)
+    emit = hub.tell.remote if get_context().get_world_rank() == 0 else lambda _: None
+    worker = Worker(job.recipe, dataset, job.checkpoints, peers, _engine, emit)
+    for planned in plan_stages(job.recipe, dataset).stages:
+        if planned.name in orders.feeds:
+            feed = Feed(*orders.feeds[planned.name], partial(packed, planned.name))
+            train_stage(planned, feed, worker)
+    ray.get(hub.take.remote("", []))  # Calls arrive in order, so all its news is there now.
+
+
+def _engine(stage: "Stage[Any]") -> "Engine":
+    from ray_jobs.training.engine import Engine
+
+    options = stage.recipe.engine
+    if stage.peers.size == 1 and options.zero == "auto" and not options.offload:
+        return Engine(stage)  # There is nothing to shard.
+    from ray_jobs.training.sharding import ShardedEngine
+
+    return ShardedEngine(stage)

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -31,7 +32,7 @@ def build(*settings, noise=0.3):
 
 def test_reply_loss_is_the_log_of_the_candidates_when_all_are_equally_likely():
     generator = build()
-    generator.choose_shortlist([Slotted("ab")])
+    generator.choose_shortlist(Counter(generator.reply_ids(Slotted("ab"))))
     with torch.no_grad():
         generator.decoder.ln_f.weight.zero_()
         generator.decoder.ln_f.bias.zero_()
@@ -67,7 +68,7 @@ def test_the_conversation_arrives_by_cross_attention_after_the_first_layer(cross
 def test_a_row_has_the_same_loss_in_any_batch():
     generator = build("click.vocabulary=3")
     replies = [Slotted("Try", " now."), Slotted("What for?"), Slotted("Bye")]
-    generator.choose_shortlist(replies)
+    generator.choose_shortlist(Counter(t for r in replies for t in generator.reply_ids(r)))
     pairs = list(map(Pair, PROMPTS, replies))
     alone = torch.cat([generator([pair]) for pair in pairs])
     torch.testing.assert_close(generator(pairs), alone, atol=1e-4, rtol=1e-4)

@@ -13,8 +13,9 @@ from crs_core.click.stages.recommender import TypedDialogue
 from crs_core.data.dataset import Dataset
 from crs_core.data.records import Conversation, Message, Triple
 from crs_core.encoding.text import TextEncoder
+from crs_core.places import Place
 from crs_core.recipes import load_recipe
-from crs_core.training.stage import Peers
+from crs_core.training.stage import Opening, Peers
 from crs_core.understanding.turns import Turn, turn_types
 from tests.toy import PAPER_SHAPE
 
@@ -31,7 +32,7 @@ TURNS = [
 def build(dataset, *settings, kind=RecommenderStage):
     torch.manual_seed(0)
     stage = kind(load_recipe("smoke", settings), dataset, Peers())
-    stage.start([], {}, lambda *_: None)
+    stage.start(Opening(list, list, {}, Place.of(dataset.folder.parent / "cache"), print))
     with torch.no_grad():  # So that no path is silent for starting at zero.
         for parameter in stage.parameters():
             parameter += 0.1 * torch.randn_like(parameter)
@@ -160,6 +161,10 @@ def test_a_long_chat_trains_each_reply_once_with_turns_before_it(dataset, monkey
     stage = build(dataset)
     said = [Message(("user", "assistant")[n % 2], str(n), ()) for n in range(150)]
     monkeypatch.setattr(Dataset, "chats", lambda *_: [Conversation("long", tuple(said))])
-    places = [(int(d.turns[p].text), p) for d in stage._dialogues("train") for p in d.positions]
+    places = [
+        (int(d.turns[p].text), p)
+        for d in stage.examples(stage.recipe, stage.dataset)[0]
+        for p in d.positions
+    ]
     assert [turn for turn, _ in places] == list(range(1, 150, 2))
     assert all(min(turn, 32) <= before <= 64 for turn, before in places)

@@ -8,7 +8,7 @@ from crs_core.errors import UserError
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
 from crs_core.knoformer.decoding import Steer, beam_search, greedy
-from crs_core.knoformer.lexical import weak_labels
+from crs_core.knoformer.lexical import shortlisted, weak_labels
 from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.pretrained import load_pretrained, save_pretrained
 from crs_core.recipes import load_recipe
@@ -167,8 +167,7 @@ def test_the_copy_bonus_favours_each_replys_own_pieces(beams):
 
 
 def test_a_large_pool_is_shortlisted_by_the_conversation():
-    model, _ = build("shortlist=3")
-    narrowed = model.narrowed(situation(ODD_POOLS["many"], "Do owls mind number 7?"))
+    narrowed = shortlisted(situation(ODD_POOLS["many"], "Do owls mind number 7?"), 3)
     assert [piece.index for piece in narrowed.pool] == [0, 7, 499]
 
 

@@ -9,6 +9,7 @@ from crs_core.knoformer.stage import KnoformerStage
 from crs_core.recipes import load_recipe
 from crs_core.training.plan import plan_stages
 from crs_core.training.stage import Peers
+from ray_jobs.training.engine import Engine
 from tests.pools import ALONE, PAPER_SHAPE, chat, make_pools, odd_chats, ordinary_chats
 from tests.toy import train_here, weights
 
@@ -81,12 +82,17 @@ ABLATIONS = [
 ]
 
 
+def lessons(stage):
+    return stage.examples(stage.recipe, stage.dataset)[0]
+
+
 def gradients(dataset, trained, step=0):
     torch.manual_seed(0)
     stage = KnoformerStage(trained, dataset, Peers()).train()
     for parameter in stage.parameters():  # Off the zeros that would hide the other gradients.
         parameter.data += 0.01 * torch.randn_like(parameter)
-    totals = stage(stage.examples()[0][:8], step)
+    Engine(stage)
+    totals = stage(lessons(stage)[:8], step)
     sum(total.weight * total.sum for total in totals.values()).backward()
     return {name: p.grad for name, p in stage.named_parameters() if p.requires_grad}
 
@@ -107,7 +113,7 @@ def test_each_ablation_is_one_option_that_changes_the_step(pools, whole, ablatio
 
 def test_recomputing_changes_no_gradient_even_with_dropout(pools):
     kept, recomputed = (
-        gradients(pools, recipe("dropout=0.1", flag, base=[*PAPER_SHAPE, f"encoder.{flag}"]))
+        gradients(pools, recipe("dropout=0.1", base=[*PAPER_SHAPE, f"engine.{flag}"]))
         for flag in ("recompute=false", "recompute=true")
     )
     torch.testing.assert_close(recomputed, kept)
@@ -123,7 +129,7 @@ def test_alternating_gives_each_part_its_own_steps(pools):
 def test_every_parameter_gets_a_gradient_whatever_the_pool(pools, base):
     """Sharding breaks if one worker's batch leaves a parameter unused."""
     stage = KnoformerStage(recipe("picks=3", base=base), pools, Peers()).train()
-    for lesson in stage.examples()[0][17:]:
+    for lesson in lessons(stage)[17:]:
         stage.zero_grad()
         sum(total.weight * total.sum for total in stage([lesson], 0).values()).backward()
         trained = [p for p in stage.parameters() if p.requires_grad]
@@ -156,7 +162,7 @@ def test_the_shares_gradients_add_up_to_the_batchs(pools, base):
     stage = KnoformerStage(trained, pools, Replayed()).train()
     for parameter in stage.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
-    batch, parameters = stage.examples()[0][14:23], [*stage.model.selector.parameters()]
+    batch, parameters = lessons(stage)[14:23], [*stage.model.selector.parameters()]
 
     def gradient(*shares):
         for _ in range(2):

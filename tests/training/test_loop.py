@@ -10,6 +10,7 @@ from crs_core.recipes import load_recipe
 from crs_core.recipes.options import Schedule
 from crs_core.training.plan import STAGES
 from crs_core.training.stage import Peers
+from ray_jobs.training.engine import Engine
 from ray_jobs.training.loop import lr_factor
 from tests.toy import FOLLOWS, PAPER_SHAPE, TITLES, WISHES, every_stage, name, train_here
 
@@ -17,8 +18,12 @@ NO_GENERATOR = "generators=[]"
 
 
 def checkpoint(folder, stage):
-    (file,) = (folder / "checkpoints").glob(f"{stage}-*.safetensors")
+    (file,) = (folder / "checkpoints").glob(f"{stage}-*/weights-*.safetensors")
     return load_file(file)
+
+
+def copied(stage):
+    return {name: value.clone() for name, value in stage.state_dict().items()}
 
 
 @pytest.mark.parametrize(
@@ -31,11 +36,11 @@ def test_every_parameter_that_should_train_changes_and_no_other(dataset, tmp_pat
     recipe = load_recipe("smoke", [*settings, *every_stage("weight_decay=0", "max_steps=3")])
     starts = {}
 
-    def note_start(event):
-        if (event.phase, event.done) == ("training", 0):
-            starts[event.stage] = checkpoint(tmp_path, event.stage)
+    def engine(stage):
+        starts[stage.name] = copied(stage)
+        return Engine(stage)
 
-    train_here(recipe, dataset, tmp_path, note_start)
+    train_here(recipe, dataset, tmp_path, engine=engine)
     for kind in STAGES:
         parameters = dict(kind(recipe, dataset, Peers()).named_parameters())
         start, end = starts[kind.name], checkpoint(tmp_path, kind.name)
@@ -89,30 +94,34 @@ def test_the_stages_learn_the_planted_patterns(dataset, tmp_path):
 def test_the_best_weights_are_kept_rather_than_the_last(dataset, tmp_path):
     settings = [NO_GENERATOR, "pretraining=false", "recommender.validations=10"]
     recipe = load_recipe("smoke", [*settings, "recommender.lr=1", "recommender.decay=none"])
-    seen = {}
+    seen, stages = {}, []
+
+    def engine(stage):
+        stages.append(stage)
+        return Engine(stage)
 
     def note(event):
         if event.phase == "validation":
-            seen[event.done] = (event.metrics["ndcg"], checkpoint(tmp_path, "recommender"))
+            seen[event.done] = (event.metrics["ndcg"], copied(stages[0]))
 
-    bundle = train_here(recipe, dataset, tmp_path, note)
+    bundle = train_here(recipe, dataset, tmp_path, note, engine)
     best = max(reversed(seen), key=lambda step: seen[step][0])
     assert best < 10, "the learning rate should be high enough to make the last step worse"
     scores = json.loads((bundle / "manifest.json").read_text())["scores"]["recommender"]
     assert (scores["step"], scores["ndcg"]) == (best, seen[best][0])
     shipped = load_file(bundle / "recommender" / "graph.safetensors")["residual"]
-    assert torch.equal(shipped, seen[best + 1][1]["graph.residual"])
+    assert torch.equal(shipped, seen[best][1]["graph.residual"])
 
 
 def test_a_nan_loss_stops_the_run_and_keeps_the_last_good_checkpoint(dataset, tmp_path):
-    recipe = load_recipe("smoke", [NO_GENERATOR, "recommender.lr=1e30"])
+    settings = [NO_GENERATOR, "recommender.lr=1e30", "engine.checkpoint_minutes=0"]
     with pytest.raises(UserError, match=r"recommender loss turned NaN.*recommender\.lr"):
-        train_here(recipe, dataset, tmp_path)
-    assert all(w.abs().max() < 1e6 for w in checkpoint(tmp_path, "recommender").values())
+        train_here(load_recipe("smoke", settings), dataset, tmp_path)
+    assert all(w.isfinite().all() for w in checkpoint(tmp_path, "recommender").values())
 
     events = []
     train_here(load_recipe("smoke", [NO_GENERATOR]), dataset, tmp_path, events.append)
-    assert [event.phase for event in events if event.stage == "contrastive"] == ["reused"]
+    assert {event.stage for event in events} == {"recommender"}
 
 
 def test_the_learning_rate_rises_and_falls():

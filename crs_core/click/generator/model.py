@@ -78,11 +78,10 @@ class Generator(nn.Module):
         save_architecture(self.decoder, self.tokenizer, folder / "decoder")
         save_weights(self, folder / "weights.safetensors")
 
-    def choose_shortlist(self, replies: Sequence[Slotted]) -> None:
-        """Beyond their commonest tokens, a reply may use only those of its own prompt."""
+    def choose_shortlist(self, counts: Counter[int]) -> None:
+        """Beyond the commonest tokens, a reply may use only those of its own prompt."""
         if self.options.vocabulary:
-            counts = Counter(token for reply in replies for token in self.reply_ids(reply))
-            common = [token for token, _ in counts.most_common(self.options.vocabulary)]
+            common = sorted(counts, key=lambda t: (-counts[t], t))[: self.options.vocabulary]
             self.shortlist.fill_(False)[[*common, self.end, self.slot]] = True
 
     def prompt_ids(self, prompt: Prompt) -> list[int]:
@@ -152,7 +151,7 @@ def _encoder_options(recipe: Recipe) -> EncoderOptions:
     """The generator's own copy of the encoder is frozen, and reads the newest words."""
     tokens = recipe.click.context_tokens
     return recipe.encoder.model_copy(
-        update={"tune": False, "context": "history", "max_tokens": tokens}
+        update={"tune": False, "context": "history", "max_tokens": tokens, "pooling": "mean"}
     )
 
 

@@ -24,10 +24,10 @@ class RequestEncoder(nn.Module):
 
     def forward(self, texts: Sequence[str], idle: Sequence[bool] = ()) -> tuple[Tensor, Tensor]:
         """Texts marked `idle` teach the text encoder nothing, which makes them a third the cost."""
-        if self.text.training and any(idle):
+        if self.text.training and idle:
             learning = self.text(list(compress(texts, (not mark for mark in idle))))
             with torch.no_grad():
-                rest = self.text(list(compress(texts, idle)))
+                rest = self.text(list(compress(texts, idle)) or texts[:1])  # As on every worker.
             vectors = torch.cat([learning, rest])[torch.tensor(idle).argsort(stable=True).argsort()]
         else:
             vectors = self.text(texts)

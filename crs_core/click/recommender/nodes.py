@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -35,9 +35,8 @@ class NodeIndex:
         return torch.tensor([places, items], dtype=torch.long)
 
 
-@dataclass(frozen=True)
-class NodeVectors:
-    """What the graph encoder gives the preference model."""
+class NodeVectors(NamedTuple):
+    """What the graph encoder gives the preference model. A tuple, which ZeRO 3 can look into."""
 
     items: Tensor
     """[items, width]"""

@@ -1,8 +1,7 @@
 """Contrastive pre-training: requests are aligned with the items suggested for them (Eq. 2)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from torch.nn.functional import normalize
@@ -11,10 +10,11 @@ from crs_core.click.losses import contrastive_loss
 from crs_core.click.recommender.context import RequestEncoder
 from crs_core.click.relevance import normalise_relevance
 from crs_core.click.stages.encoders import EncodersStage
+from crs_core.data.dataset import Dataset
 from crs_core.data.records import Split
 from crs_core.encoding.text import TextEncoder
-from crs_core.recipes.options import Recipe
-from crs_core.training.stage import Progress, Total
+from crs_core.recipes.options import Recipe, Relevance
+from crs_core.training.stage import Opening, Total
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,13 @@ class ContrastiveStage(EncodersStage[Request]):
         self.request = RequestEncoder(text, self.recipe.graph.width)
         self.graph.into_values.requires_grad_(False)  # Only items are aligned.
 
-    def examples(self) -> tuple[list[Request], list[Request]]:
-        return self._requests("train"), self._requests("valid")
+    @classmethod
+    def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Request], list[Request]]:
+        options = recipe.contrastive.relevance
+        return _requests(dataset, "train", options), _requests(dataset, "valid", options)
 
-    def start(
-        self, examples: Sequence[Request], earlier: Mapping[str, Path], progress: Progress
-    ) -> None:
-        self.encode_ahead((request.text for request in examples), True, progress)
+    def start(self, opening: Opening[Request]) -> None:
+        self.encode_ahead(lambda request: [request.text], True, opening)
 
     def forward(self, examples: Sequence[Request], step: int) -> dict[str, Total]:
         # The candidates are the whole global batch's items. Every worker encodes all of them, so
@@ -65,15 +65,16 @@ class ContrastiveStage(EncodersStage[Request]):
         )
         return {"contrastive": Total(losses.sum(), len(examples))}
 
-    def _requests(self, split: Split) -> list[Request]:
-        """An item that was suggested twice for a request keeps its better score."""
-        votes: dict[str, dict[int, float | None]] = {}
-        suggestions = self.dataset.suggestions(split)
-        for found in sorted(suggestions, key=lambda s: (s.score is not None, s.score or 0)):
-            votes.setdefault(found.request, {})[self.index.items[found.item]] = found.score
-        scores = [list(items.values()) for items in votes.values()]
-        relevance = normalise_relevance(scores, self.recipe.contrastive.relevance)
-        return [
-            Request(text, dict(zip(items, values, strict=True)))
-            for (text, items), values in zip(votes.items(), relevance, strict=True)
-        ]
+
+def _requests(dataset: Dataset, split: Split, options: Relevance) -> list[Request]:
+    """An item that was suggested twice for a request keeps its better score."""
+    votes: dict[str, dict[int, float | None]] = {}
+    suggestions = dataset.suggestions(split)
+    for found in sorted(suggestions, key=lambda s: (s.score is not None, s.score or 0)):
+        votes.setdefault(found.request, {})[dataset.catalog.rows[found.item]] = found.score
+    scores = [list(items.values()) for items in votes.values()]
+    relevance = normalise_relevance(scores, options)
+    return [
+        Request(text, dict(zip(items, values, strict=True)))
+        for (text, items), values in zip(votes.items(), relevance, strict=True)
+    ]

@@ -1,21 +1,20 @@
 """What the contrastive and the recommender stage share: the text and the graph encoder."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.graph import GraphEncoder
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.data.dataset import Dataset
 from crs_core.data.facts import item_text
-from crs_core.encoding.text import TextEncoder
+from crs_core.encoding.ahead import encode_together
+from crs_core.encoding.text import TextEncoder, text_key
 from crs_core.recipes.options import Recipe
-from crs_core.training.stage import Example, Peers, Progress, Stage
-
-TEXTS_A_REPORT = 512
+from crs_core.training.stage import Example, Opening, Peers, Stage
 
 
 class EncodersStage(Stage[Example]):
@@ -39,7 +38,7 @@ class EncodersStage(Stage[Example]):
 
     @property
     def device(self) -> torch.device:
-        return self.graph.residual.device
+        return self.graph.item_text.device
 
     def pretrained(self) -> list[nn.Parameter]:
         return list(self.text.parameters())
@@ -47,30 +46,17 @@ class EncodersStage(Stage[Example]):
     def step_seed(self, step: int) -> int:
         return self.recipe.seed * 1_000_003 + step
 
-    def encode_ahead(self, texts: Iterable[str], items: bool, progress: Progress) -> None:
-        """Encodes the items, if asked, and all the `texts` that a frozen encoder will meet."""
-        wanted = items and self.recipe.graph.item_text
+    def encode_ahead(
+        self, texts: Callable[[Example], Iterable[str]], items: bool, opening: Opening[Example]
+    ) -> None:
+        """Encodes the items, if asked, and all the texts that a frozen encoder will meet."""
+        wanted, frozen = items and self.recipe.graph.item_text, not self.recipe.encoder.tune
         described = [item_text(item) for item in self.dataset.catalog.items] if wanted else []
-        frozen = [] if self.recipe.encoder.tune else list(texts)
-        vectors = self._encode(list(dict.fromkeys(described + frozen)), progress)
+        examples = [*opening.train(), *opening.valid()] if frozen else []
+        mine = [*self.peers.share(described), *(text for e in examples for text in texts(e))]
+        encoder, cache = self.text.to(self.peers.device), opening.cache / self.name
+        vectors = encode_together(encoder, mine, self.peers, cache, opening.progress)
         if described:
-            self.graph.item_text.copy_(torch.stack([vectors[text] for text in described]))
-        self.text.remember((text, vectors[text]) for text in frozen)
-        self.text.capacity = len(frozen)
-
-    @torch.no_grad()
-    def _encode(self, texts: list[str], progress: Progress) -> dict[str, Tensor]:
-        """Each worker encodes its share. Progress counts characters, which track the time."""
-        self.text.eval()
-        texts = sorted(texts, key=len)
-        mine, parts, done = self.peers.share(texts), [], 0
-        total = sum(map(len, mine))
-        for start in range(0, len(mine), TEXTS_A_REPORT):
-            chunk = mine[start : start + TEXTS_A_REPORT]
-            parts.append(self.text.encode(chunk).cpu())
-            progress(done := done + sum(map(len, chunk)), total)
-        vectors: dict[str, Tensor] = {}
-        for rank, share in enumerate(self.peers.gather(parts)):
-            rows = (row for part in share for row in part.to(self.device))
-            vectors.update(zip(texts[rank :: self.peers.size], rows, strict=True))
-        return vectors
+            self.graph.item_text.copy_(torch.stack([vectors[text_key(t)] for t in described]))
+        if frozen:
+            encoder.remember(vectors)

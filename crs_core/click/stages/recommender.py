@@ -1,6 +1,6 @@
 """Training the recommender and the turn-type classifier on dialogues (Eq. 9 and 11)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from crs_core.click.recommender.dialogues import MAX_TURNS, Dialogue, collate
 from crs_core.click.recommender.preference import Preference
 from crs_core.click.recommender.stored import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
+from crs_core.data.dataset import Dataset
 from crs_core.data.records import Split
 from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
-from crs_core.training.stage import Progress, Total
+from crs_core.training.stage import Opening, Total
 from crs_core.training.weights import load_weights
 from crs_core.understanding.turns import TURN_TYPES, Turn, TurnType, read_turns, turn_types
 
@@ -45,22 +46,24 @@ class RecommenderStage(EncodersStage[TypedDialogue]):
     def attach(self, text: TextEncoder) -> None:
         self.preference = Preference(text, self.index.none, self.recipe)
 
-    def examples(self) -> tuple[list[TypedDialogue], list[TypedDialogue]]:
-        train = list(self._dialogues("train"))
-        if self.preference.cues is not None:
-            named = [self.index.items[item] for d in train for item in self._recommended(d)]
-            counts = torch.tensor(named).bincount(minlength=self.index.none)
-            self.preference.cues.popularity.copy_(counts.log1p() - counts.log1p().mean())
-        return train, list(self._dialogues("valid"))
+    @classmethod
+    def examples(
+        cls, recipe: Recipe, dataset: Dataset
+    ) -> tuple[list[TypedDialogue], list[TypedDialogue]]:
+        return list(_dialogues(recipe, dataset, "train")), list(
+            _dialogues(recipe, dataset, "valid")
+        )
 
-    def start(
-        self, examples: Sequence[TypedDialogue], earlier: Mapping[str, Path], progress: Progress
-    ) -> None:
-        if weights := earlier.get("contrastive"):
+    def start(self, opening: Opening[TypedDialogue]) -> None:
+        if weights := opening.earlier.get("contrastive"):
             load_weights(self.graph, weights, "graph")
             load_weights(self.preference.request, weights, "request")
-        texts = (text for dialogue in examples for text in self.preference.context.texts(dialogue))
-        self.encode_ahead(texts, not weights, progress)
+        if self.preference.cues is not None:
+            rows = (self.index.items[item] for d in opening.train() for item in _recommended(d))
+            named = self.peers.tally(rows)
+            counts = torch.tensor([named[row] for row in range(self.index.none)])
+            self.preference.cues.popularity.copy_(counts.log1p() - counts.log1p().mean())
+        self.encode_ahead(self.preference.context.texts, not weights, opening)
 
     def work(self, example: TypedDialogue) -> int:
         turns = (example.turns[position] for position in example.positions)
@@ -115,28 +118,30 @@ class RecommenderStage(EncodersStage[TypedDialogue]):
                 ranks += [int((row >= row[target]).sum()) for target in targets]
         return scores.new_tensor(ranks)
 
-    def _dialogues(self, split: Split) -> Iterator[TypedDialogue]:
-        learns_from_users = split == "train" and self.recipe.recommender.user_targets > 0
-
-        def predicted(turn: Turn) -> bool:
-            return turn.role == "assistant" or (learns_from_users and bool(turn.items))
-
-        for chat in self.dataset.chats(split):
-            turns = read_turns(chat.messages, self.dataset.linker)
-            types = turn_types(turns)
-            # A long chat's windows overlap, so that each turn has half a window before it.
-            half = MAX_TURNS // 2
-            for start in range(0, max(len(turns) - half, 1), half):
-                window, seen = slice(start, start + MAX_TURNS + 1), half if start else 0
-                positions = [n for n, t in enumerate(turns[window]) if n > seen and predicted(t)]
-                # Whole histories share no work, so there each position is an example.
-                whole = self.recipe.encoder.context == "history"
-                for group in [[n] for n in positions] if whole else filter(None, [positions]):
-                    yield TypedDialogue(turns[window], group, types[window])
-
-    def _recommended(self, dialogue: TypedDialogue) -> list[str]:
-        turns = (dialogue.turns[position] for position in dialogue.positions)
-        return [item for turn in turns if turn.role == "assistant" for item in turn.items]
-
     def _longs(self, values: list[int]) -> Tensor:
         return torch.tensor(values, dtype=torch.long, device=self.device)
+
+
+def _dialogues(recipe: Recipe, dataset: Dataset, split: Split) -> Iterator[TypedDialogue]:
+    learns_from_users = split == "train" and recipe.recommender.user_targets > 0
+
+    def predicted(turn: Turn) -> bool:
+        return turn.role == "assistant" or (learns_from_users and bool(turn.items))
+
+    for chat in dataset.chats(split):
+        turns = read_turns(chat.messages, dataset.linker)
+        types = turn_types(turns)
+        # A long chat's windows overlap, so that each turn has half a window before it.
+        half = MAX_TURNS // 2
+        for start in range(0, max(len(turns) - half, 1), half):
+            window, seen = slice(start, start + MAX_TURNS + 1), half if start else 0
+            positions = [n for n, t in enumerate(turns[window]) if n > seen and predicted(t)]
+            # Whole histories share no work, so there each position is an example.
+            whole = recipe.encoder.context == "history"
+            for group in [[n] for n in positions] if whole else filter(None, [positions]):
+                yield TypedDialogue(turns[window], group, types[window])
+
+
+def _recommended(dialogue: TypedDialogue) -> list[str]:
+    turns = (dialogue.turns[position] for position in dialogue.positions)
+    return [item for turn in turns if turn.role == "assistant" for item in turn.items]

@@ -1,0 +1,31 @@
+"""A bundle by any of its addresses: a folder, a URI, or `models:/NAME@ALIAS`."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from crs_core.inference.pipeline import Pipeline
+
+
+def load(bundle: str | Path) -> "Pipeline":
+    """As `crs_core.load`, and also from MLflow's registry."""
+    return located(bundle)[0]
+
+
+def located(bundle: str | Path) -> tuple["Pipeline", Callable[[], str]]:
+    """With a function that can be sent to another node, and there gives the bundle's location."""
+    import crs_core
+    from crs_core.places import Place
+
+    if not str(bundle).startswith("models:"):
+        return crs_core.load(bundle), partial(str, Place.of(bundle).location)
+    from ray_jobs.runtime import NO_TELEMETRY
+
+    os.environ.update(NO_TELEMETRY)
+    from ray_jobs.registry import Registered
+
+    registered = Registered.find(str(bundle))
+    return crs_core.load(registered()), registered

@@ -1,0 +1,1 @@
+"""`crs doctor`: whether this machine or cluster can train."""

@@ -1,0 +1,92 @@
+"""What a group of workers is tried on: the collectives, and a sharded step of each stage."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import ray
+import torch
+from ray.train import RunConfig, ScalingConfig, TrainingFailedError
+from ray.train.torch import TorchTrainer, get_device
+
+from crs_core.errors import UserError
+from ray_jobs.cluster.capacity import Scale
+from ray_jobs.cluster.nodes import on_node
+from ray_jobs.doctor.checks import Finding
+from ray_jobs.training.hub import Hub
+
+if TYPE_CHECKING:
+    from crs_core.training.stage import Peers
+
+ELEMENTS = 2**20
+
+
+def rehearse(scale: Scale) -> list[Finding]:
+    """It needs no shared storage: each worker prepares the sample for itself."""
+    hub = ray.remote(Hub).options(**on_node()).remote()
+    scaling = ScalingConfig(
+        num_workers=scale.workers, use_gpu=scale.gpu, resources_per_worker=scale.resources
+    )
+    failures = []
+    with tempfile.TemporaryDirectory(prefix="crs-") as state:
+        try:
+            TorchTrainer(
+                _work,
+                train_loop_config={"hub": hub},
+                scaling_config=scaling,
+                run_config=RunConfig(name="ray", storage_path=state),
+            ).fit()
+        except TrainingFailedError as error:
+            failures.append(Finding("workers", False, str(error).strip()))
+    return [*ray.get(hub.news.remote()), *failures]
+
+
+def _work(config: dict[str, Any]) -> None:
+    os.environ["DS_ACCELERATOR"] = get_device().type
+    from crs_core.data.dataset import Dataset
+    from crs_core.recipes import load_recipe
+    from crs_core.sample import prepare_sample
+    from crs_core.training.plan import plan_stages
+    from ray_jobs.training.collectives import ProcessGroup
+
+    peers = ProcessGroup(get_device())
+
+    def tell(subject: str, text: str) -> None:
+        if peers.rank == 0:
+            ray.get(config["hub"].tell.remote(Finding(subject, True, text)))
+
+    tell("collectives", _collectives(peers))
+    recipe = load_recipe("smoke", ["engine.zero=3"])
+    with tempfile.TemporaryDirectory(prefix="crs-") as folder:
+        prepare_sample(Path(folder, "data"))
+        dataset = Dataset.open(Path(folder, "data"))
+        for planned in plan_stages(recipe, dataset).stages:
+            tell(planned.name, _step(planned.stage, recipe, dataset, peers))
+
+
+def _collectives(peers: "Peers") -> str:
+    total = torch.full((ELEMENTS,), peers.rank + 1.0, device=peers.device)
+    torch.distributed.all_reduce(total)
+    summed = bool((total == peers.size * (peers.size + 1) / 2).all())
+    if not summed or peers.gather(peers.rank) != list(range(peers.size)):
+        raise UserError("The workers' collectives give wrong results.")
+    return f"{torch.distributed.get_backend()}, among {peers.size}"
+
+
+def _step(kind: Any, recipe: Any, dataset: Any, peers: "Peers") -> str:
+    from crs_core.training.feed import Feed
+    from ray_jobs.training.sharding import ShardedEngine
+    from ray_jobs.training.steps import Steps
+
+    torch.manual_seed(0)
+    feed, engine = Feed.of(kind, recipe, dataset), ShardedEngine(kind(recipe, dataset, peers))
+    before = dict(engine.weights())
+    Steps(engine, feed).train(feed.train[: max(peers.size, 4)], 0)
+    after = dict(engine.weights())
+    engine.close()
+    if all(torch.equal(before[name], after[name]) for name in before):
+        raise UserError(f"A step of {kind.name} changed no weight.")
+    if len(set(peers.gather(sum(float(t.double().sum()) for t in after.values())))) > 1:
+        raise UserError(f"After a step of {kind.name}, the workers hold different weights.")
+    return "one step at ZeRO 3"
