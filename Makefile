@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-quick lint
+.PHONY: install demo test test-cluster test-quick lint
 
 install: .venv/.installed
 
@@ -21,7 +21,10 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not cluster"
+
+test-cluster: install
+	$(BIN)/pytest -m cluster
 
 test-quick: install
 	$(BIN)/pytest -m "not ray"

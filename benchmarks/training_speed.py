@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MODES = {"fp32": [], "bf16": ["--bf16"]}
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,11 @@ def main() -> None:
     parser.add_argument("--job", choices=JOBS, default="recommender")
     parser.add_argument("--data", type=Path, required=True, help="the job's, from `crs prepare`")
     parser.add_argument("--stock", type=Path, required=True, help="the baseline's script")
-    parser.add_argument("--steps", type=int, default=16, help="the baseline takes half as many")
-    parser.add_argument(
-        "--no-bf16", action="store_true", help="skip the baseline's bf16 mode, where it is emulated"
-    )
+    parser.add_argument("--steps", type=int, default=32, help="the baseline takes half as many")
+    parser.add_argument("--mode", choices=MODES, help="the baseline's faster one, if you know it")
     options = parser.parse_args()
     job, half = JOBS[options.job], max(options.steps // 2, 1)
-    modes = {"fp32": []} if options.no_bf16 else {"fp32": [], "bf16": ["--bf16"]}
+    modes = {options.mode: MODES[options.mode]} if options.mode else MODES
     stock = {name: stock_rate(job, options.stock, half, *flags) for name, flags in modes.items()}
     ours = crs_rate(job, options.data.resolve(), options.steps)
     rates = {"stock_turns_per_s": stock, "crs_turns_per_s": round(ours, 2)}

@@ -2,20 +2,23 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from pyarrow import ArrowException, fs
 
 from crs_core.errors import UserError
 
 Location = str | Path
+
+READS = 3
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,7 @@ class Place:
 
     def __str__(self) -> str:
         """Without the credentials and options that a URI may hold."""
-        if self.local:
-            return self.location
-        parts = urlsplit(self.location)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        return self.location if self.local else without_logins(self.location).partition("?")[0]
 
     def __truediv__(self, name: str) -> "Place":
         return self.extended(f"/{name}")
@@ -73,12 +73,12 @@ class Place:
     def read_json(self) -> Any:
         """None if it is missing, or not JSON."""
         system, path = self._resolved
-        try:
-            if self.kind == fs.FileType.File:
-                with system.open_input_stream(path) as stream:
-                    return json.loads(stream.read())
-        except (FileNotFoundError, ValueError):
-            pass
+        # A store is asked for the size and then for the bytes, and a writer may come between.
+        for _ in range(READS):
+            if self.kind != fs.FileType.File:
+                break
+            with suppress(FileNotFoundError, ValueError), system.open_input_stream(path) as stream:
+                return json.loads(stream.read())
         return None
 
     def write_json(self, content: Any) -> None:
@@ -118,7 +118,8 @@ class Place:
 
     def upload(self, file: Path) -> None:
         system, path = self._resolved
-        system.create_dir(path.rpartition("/")[0])
+        if system.type_name != "s3":  # It has no folders, and making one needs the whole bucket.
+            system.create_dir(path.rpartition("/")[0])
         fs.copy_files(str(file), path, destination_filesystem=system)
 
     def remove(self) -> None:
@@ -141,11 +142,19 @@ class Place:
         return (fs.LocalFileSystem(), self.location) if self.local else _connect(self.location)
 
 
+def without_logins(text: str) -> str:
+    """With no URI's user or password. An unescaped password may hold a slash."""
+    return re.sub(r"://[^\s/:@]*(:[^\s@]*)?@", "://", text)
+
+
 @lru_cache(maxsize=64)
 def _connect(uri: str) -> tuple[fs.FileSystem, str]:
     try:
         system, path = fs.FileSystem.from_uri(uri)
     except (ArrowException, ImportError, OSError, ValueError) as error:
         shown = str(Place(uri))
-        raise UserError(f"Can't open {shown}: {str(error).replace(uri, shown)}") from None
+        cause = str(error).replace(uri, shown)
+        if re.search(r"://[^/]*:[^@]*/.*@", uri):  # Arrow would quote a part of it.
+            cause = "write a slash in its password as %2F."
+        raise UserError(f"Can't open {shown}: {cause}") from None
     return system, path.rstrip("/")

@@ -16,7 +16,7 @@ from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
 
 from crs_core.errors import UserError
-from crs_core.places import Place
+from crs_core.places import Place, without_logins
 from ray_jobs.submitted import is_discarded
 from ray_jobs.training.events import Event
 
@@ -154,9 +154,9 @@ class Run:
     def _tolerated(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, OSError, ImportError) as error:
+        except Exception as error:  # Each artifact store has its own kinds.
             if not self._warned:
-                print(f"MLflow failed, and training goes on: {error}", file=sys.stderr)
+                print(f"MLflow failed, and training goes on: {_cause(error)}", file=sys.stderr)
             self._warned = True
 
 
@@ -164,6 +164,10 @@ class Run:
 def explained(action: str) -> Iterator[None]:
     try:
         yield
-    except MlflowException as error:
-        cause = error.message.strip().splitlines()[0].partition(" with exception")[0][:300]
-        raise UserError(f"Can't {action}. Check MLFLOW_TRACKING_URI. ({cause})") from None
+    except Exception as error:
+        raise UserError(f"Can't {action}. Check MLFLOW_TRACKING_URI. ({_cause(error)})") from None
+
+
+def _cause(error: Exception) -> str:
+    first = without_logins(str(error)).strip().partition("\n")[0]
+    return first.partition(" with exception")[0][:300]

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +18,14 @@ CRS = (sys.executable, "-m", "ray_jobs")
 # Only a hang should reach these, however busy the machine is.
 PATIENCE_SECONDS = 300
 EXIT_SECONDS = 30
+
+
+def sets(settings: Iterable[str]) -> list[str]:
+    return [f"--set={setting}" for setting in settings]
+
+
+def until(condition: Callable[[], object], pause: float = 0.1) -> None:
+    assert any(condition() for _ in _polls(PATIENCE_SECONDS, pause)), "It never happened."
 
 
 @dataclass
@@ -40,6 +48,14 @@ class Command:
             if self.process.poll() is None:
                 self.seen.update(psutil.Process(self.process.pid).children(recursive=True))
         return [process for process in self.seen if _alive(process)]
+
+    def named(self, title: str) -> list[psutil.Process]:
+        """The descendants with this in their command line."""
+        found = []
+        for process in self.descendants():
+            with suppress(psutil.Error):
+                found += [process] * (title in " ".join(process.cmdline()))
+        return found
 
     def wait_for(self, pattern: str) -> re.Match[str]:
         """Waits until standard output or standard error matches."""
@@ -114,8 +130,8 @@ def _alive(process: psutil.Process) -> bool:
         return False
 
 
-def _polls(seconds: float) -> Iterator[None]:
+def _polls(seconds: float, pause: float = 0.1) -> Iterator[None]:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         yield
-        time.sleep(0.1)
+        time.sleep(pause)

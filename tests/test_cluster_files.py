@@ -18,6 +18,7 @@ from packaging.utils import canonicalize_name
 from ray.autoscaler._private.util import prepare_config, validate_config
 from ray.runtime_env import RuntimeEnv
 
+from ray_jobs.cluster.autoscaler import possible_nodes
 from ray_jobs.runtime import NO_TELEMETRY
 
 ROOT = Path(__file__).parents[1]
@@ -205,6 +206,17 @@ def test_every_dependency_is_pinned_within_its_range(runtime_env):
         assert listed[name].extras == requirement.extras, name
 
 
-def test_a_job_sends_no_statistics_and_its_driver_may_say_so_again(runtime_env):
+def test_a_job_sends_no_statistics(runtime_env):
     assert NO_TELEMETRY.items() <= runtime_env["env_vars"].items()
-    assert runtime_env["env_vars"]["RAY_OVERRIDE_JOB_RUNTIME_ENV"] == "1"
+
+
+def test_a_job_learns_how_far_the_cluster_can_grow(config, tmp_path, monkeypatch):
+    """From the file as `ray up` leaves it on the head."""
+    types = config["available_node_types"]
+    types = types | {"gpu": types["gpu"] | {"resources": {"CPU": 48, "GPU": 4}}}
+    left = json.dumps(config | {"available_node_types": types})
+    (tmp_path / "ray_bootstrap_config.yaml").write_text(left)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert possible_nodes() == []  # A private Ray on that machine has no autoscaler.
+    monkeypatch.setenv("RAY_ADDRESS", f"{HEAD_IP}:6379")
+    assert [(node.cpus, node.gpus) for node in possible_nodes()] == [(0, 0), *[(48, 4)] * 4]

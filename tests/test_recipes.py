@@ -39,6 +39,8 @@ def test_settings_beat_the_file_which_beats_its_base(tmp_path):
         ("default", "recommender.lr=.nan", "recommender.lr"),
         ("default", "encoder.name=[", "not valid YAML"),
         ("default", "encoder.context=history", "needs recommender.cues=false"),
+        ("default", "contrastive.accumulation=2", "negatives are the whole batch's"),
+        ("default", "knoformer.accumulation=2", "baseline is the whole batch's"),
     ],
 )
 def test_a_mistake_is_named(recipe, setting, message):

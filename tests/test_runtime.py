@@ -98,7 +98,7 @@ def test_clusters_are_quiet_private_and_gone_after_an_error(tmp_path):
         assert command.stderr == "failed\n"
         common = {"HOME": str(home), "MLFLOW_DISABLE_TELEMETRY": "true"}
         first, second = {**common, "COLOUR": "red"}, {**common, "COLOUR": "blue"}
-        assert json.loads(command.stdout) == [first, second, 5, str(home)]
+        assert json.loads(command.stdout) == [first, second, psutil.cpu_count() + 3, str(home)]
     assert not list(home.iterdir())
 
 

@@ -2,6 +2,7 @@ import pytest
 from pyarrow import fs
 
 from crs_core.errors import UserError
+from crs_core.places import Place
 from crs_core.storage import FolderFormat
 
 NOTES = FolderFormat("notebook", 1, "crs note")
@@ -56,3 +57,11 @@ def test_a_place_under_a_file_is_refused(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(UserError, match="under the file"):
         NOTES.check_free(tmp_path / "file" / "a" / "b", overwrite=True)
+
+
+@pytest.mark.parametrize("password", ["hush", "hu/sh"])
+def test_a_uris_password_is_never_shown(password):
+    uri = f"nostore://key:{password}@bucket/a@b?token=hush"
+    with pytest.raises(UserError, match="Can't open nostore://bucket/a@b: ") as caught:
+        Place.of(uri)
+    assert "sh" not in str(caught.value).replace("scheme", "")

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("crs_core", "serve_app", "ray_jobs")
+PACKAGES = ("crs_core", "serve_app", "tune_spaces", "ray_jobs")
 
 
 def test_a_built_wheel_holds_the_code_the_recipes_and_the_sample(tmp_path):

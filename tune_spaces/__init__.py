@@ -1,6 +1,5 @@
 """Search spaces: the shipped ones, a YAML file each, and the reader that users' files share."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
@@ -50,13 +49,6 @@ class Space:
     trials: int
     recipe: str | None
 
-    def described(self) -> dict[str, Any]:
-        """Under dotted keys, as JSON."""
-        return {
-            f"space.{key}": domain.model_dump() if isinstance(domain, Span) else domain
-            for key, domain in self.options.items()
-        }
-
 
 def shipped_spaces() -> dict[str, str]:
     files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".yaml"))
@@ -90,9 +82,7 @@ def _domains(options: Mapping[str, Any], source: str, prefix: str = "") -> dict[
     for name, given in options.items():
         key = f"{prefix}{name}"
         if isinstance(given, list) and given:
-            domains[key] = list(
-                {json.dumps(choice, default=str): choice for choice in given}.values()
-            )
+            domains[key] = given
         elif not (isinstance(given, dict) and given):
             raise UserError(f"{source}, {key}: there is nothing to search. {EXAMPLE}")
         elif any(isinstance(value, list | dict) for value in given.values()):

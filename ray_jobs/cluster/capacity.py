@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import ray
-from ray._private.state import state
 
 from crs_core.errors import UserError
+from ray_jobs.cluster.autoscaler import possible_nodes
 from ray_jobs.cluster.nodes import Node, ask, live_nodes, this_node
 
 MOST_CPUS_BESIDE_A_GPU = 4
-# Stands in for an autoscaler's group that has no maximum.
-MANY_NODES = 4096
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,7 @@ class Scale:
     workers: int
     cpus: int
     gpu: bool
+    autoscaled: bool = False
 
     @property
     def resources(self) -> dict[str, int]:
@@ -37,8 +36,8 @@ class Scale:
 
 def plan_scale(workers: int | None, runs: int = 1) -> Scale:
     """For each of `runs` at once. By default a worker for each GPU, or one with a node's CPUs."""
-    live = live_nodes()
-    nodes = _possible_nodes() or live
+    live, possible = live_nodes(), possible_nodes()
+    nodes = possible or live
     gpu = any(node.gpus for node in nodes)
     # An autoscaler that has yet to start a GPU node is asked for one.
     gpus = sum(node.gpus for node in live) or max(node.gpus for node in nodes)
@@ -51,11 +50,11 @@ def plan_scale(workers: int | None, runs: int = 1) -> Scale:
             f"{most}. Ask for fewer, or add nodes."
         )
     cpus = MOST_CPUS_BESIDE_A_GPU if gpu else max(node.cpus for node in nodes)
-    if nodes is live:  # What others are using may never come free.
+    if not possible:  # What others are using may never come free.
         cpus = max(min(cpus, int(ray.available_resources().get("CPU", 0)) // wanted), 1)
     while _room(Scale(workers, cpus, gpu), nodes) < wanted:
         cpus -= 1
-    return Scale(workers, cpus, gpu)
+    return Scale(workers, cpus, gpu, bool(possible))
 
 
 def spanning() -> Scale:
@@ -68,7 +67,7 @@ def spanning() -> Scale:
 
 def refitted(scale: Scale) -> Scale:
     """An autoscaler replaces a lost node. Without one, the run makes do with what is left."""
-    if _possible_nodes():
+    if scale.autoscaled:
         return scale
     # Ray lists a dead node for a while, so each one is asked.
     here = [node for node in live_nodes() if node.id == this_node()]
@@ -88,13 +87,3 @@ def _answer() -> int:
 
 def _room(scale: Scale, nodes: Sequence[Node]) -> int:
     return sum(map(scale.fits_on, nodes))
-
-
-def _possible_nodes() -> list[Node]:
-    """All that an autoscaler may start. None without one. Ray has no public way to ask."""
-    config = state.get_cluster_config()
-    return [
-        Node("", "", *(int(group.resources.get(kind, 0)) for kind in ("CPU", "GPU")))
-        for group in (config.node_group_configs if config else ())
-        for _ in range(MANY_NODES if group.max_count < 0 else min(group.max_count, MANY_NODES))
-    ]

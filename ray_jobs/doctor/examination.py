@@ -1,6 +1,5 @@
 """Runs the checks, on each node and then on a group of workers."""
 
-import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +20,6 @@ from ray_jobs.training.workers import WORKER_ENVIRONMENT
 def examine(recipe: Recipe, storage: Place | None, workers: int | None) -> Iterator[str | Finding]:
     """Headings, each followed by its findings."""
     with _marked(storage) as sight, cluster(WORKER_ENVIRONMENT, workers):
-        logging.getLogger("ray.train").setLevel(logging.ERROR)
         scale = plan_scale(workers) if workers else spanning()
         # The workers come first, as they make an autoscaler start the nodes that are then asked.
         yield str(scale)

@@ -1,19 +1,18 @@
 """What a group of workers is tried on: the collectives, and a sharded step of each stage."""
 
-import os
+import sys
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import ray
 import torch
-from ray.train import RunConfig, ScalingConfig, TrainingFailedError
-from ray.train.torch import TorchTrainer, get_device
 
 from crs_core.errors import UserError
-from ray_jobs.cluster.capacity import Scale
+from ray_jobs.cluster.capacity import Scale, refitted
 from ray_jobs.cluster.nodes import on_node
 from ray_jobs.doctor.checks import Finding
+from ray_jobs.training.group import found_no_room, own_device, run_group
 from ray_jobs.training.hub import Hub
 
 if TYPE_CHECKING:
@@ -25,32 +24,22 @@ ELEMENTS = 2**20
 def rehearse(scale: Scale) -> list[Finding]:
     """It needs no shared storage: each worker prepares the sample for itself."""
     hub = ray.remote(Hub).options(**on_node()).remote()
-    scaling = ScalingConfig(
-        num_workers=scale.workers, use_gpu=scale.gpu, resources_per_worker=scale.resources
-    )
-    failures = []
-    with tempfile.TemporaryDirectory(prefix="crs-") as state:
-        try:
-            TorchTrainer(
-                _work,
-                train_loop_config={"hub": hub},
-                scaling_config=scaling,
-                run_config=RunConfig(name="ray", storage_path=state),
-            ).fit()
-        except TrainingFailedError as error:
-            failures.append(Finding("workers", False, str(error).strip()))
+    while found_no_room(failure := run_group(_work, {"hub": hub}, scale)):
+        print("The workers are waiting for room on the cluster.", file=sys.stderr)
+        scale = refitted(scale)
+    failures = [Finding("workers", False, str(failure).strip())] if failure else []
     return [*ray.get(hub.news.remote()), *failures]
 
 
 def _work(config: dict[str, Any]) -> None:
-    os.environ["DS_ACCELERATOR"] = get_device().type
+    device = own_device()
     from crs_core.data.dataset import Dataset
     from crs_core.recipes import load_recipe
     from crs_core.sample import prepare_sample
     from crs_core.training.plan import plan_stages
     from ray_jobs.training.collectives import ProcessGroup
 
-    peers = ProcessGroup(get_device())
+    peers = ProcessGroup(device)
 
     def tell(subject: str, text: str) -> None:
         if peers.rank == 0:

@@ -28,7 +28,8 @@ class Design:
     @classmethod
     def of(cls, space: Space, recipe: Recipe, dataset: Dataset) -> Self:
         plan = plan_stages(recipe, dataset)
-        touches = {key: _touched(key, d, recipe, dataset, plan) for key, d in space.options.items()}
+        options = {key: _as_read(key, domain, recipe) for key, domain in space.options.items()}
+        touches = {key: _touched(key, d, recipe, dataset, plan) for key, d in options.items()}
         touched = {name for names in touches.values() for name in names}
         exported = [planned.name for planned in plan.stages if planned.stage.exports]
         judges = [name for name in exported if name in (space.judges or touched)]
@@ -48,18 +49,24 @@ class Design:
         if not dataset.counts["chats.valid"]:
             raise UserError("Trials are scored on validation chats, and the dataset has none.")
         shared = (planned.fingerprint for planned in plan.stages if planned.name not in touched)
-        return cls(recipe, space.options, tuple(judges), frozenset(shared))
+        return cls(recipe, options, tuple(judges), frozenset(shared))
 
     def base(self) -> dict[str, Any]:
         """The recipe's own values of the options that are searched."""
-        own = flatten(self.recipe.model_dump(mode="json"))
-        return {key: own[key] for key in self.options}
+        return {key: _value(self.recipe, key) for key in self.options}
+
+    def described(self) -> dict[str, Any]:
+        """What a resumed sweep must have in common with this one, as JSON."""
+        return {"judges": self.judges} | {
+            f"space.{key}": domain.model_dump() if isinstance(domain, Span) else domain
+            for key, domain in self.options.items()
+        }
 
     def is_whole(self, key: str) -> bool:
         """Whether the option takes whole numbers only."""
         span = self.options[key]
         assert isinstance(span, Span)
-        return isinstance(flatten(changed(self.recipe, {key: span.low}).model_dump())[key], int)
+        return isinstance(_value(changed(self.recipe, {key: span.low}), key), int)
 
     def score(self, metrics: Mapping[str, Mapping[str, float]]) -> float:
         """In percent, from the validation of the judges that have had one."""
@@ -71,6 +78,18 @@ class Design:
                 # The others' metric is a loss for each token, which gives that token's likelihood.
                 scores.append(value if stage.higher_is_better else 100 * math.exp(-value))
         return geometric_mean(scores) if all(scores) else 0.0
+
+
+def _value(recipe: Recipe, key: str) -> Any:
+    return flatten(recipe.model_dump(mode="json"))[key]
+
+
+def _as_read(key: str, domain: Domain, recipe: Recipe) -> Domain:
+    """Choices as a recipe holds them, each once. To YAML, 1e-3 is text."""
+    if isinstance(domain, Span):
+        return domain
+    values = [_value(changed(recipe, {key: choice}), key) for choice in domain]
+    return [value for n, value in enumerate(values) if value not in values[:n]]
 
 
 def _touched(key: str, domain: Domain, recipe: Recipe, dataset: Dataset, plan: Plan) -> set[str]:

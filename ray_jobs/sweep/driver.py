@@ -26,7 +26,7 @@ from ray_jobs.sweep.running import Trials
 from ray_jobs.sweep.trial import Study
 from ray_jobs.tracking import Run
 from ray_jobs.training.display import Display
-from ray_jobs.training.driver import check_models, deliver
+from ray_jobs.training.driver import announce, check_models, deliver
 from ray_jobs.training.events import Event
 from ray_jobs.training.job import Job
 from ray_jobs.training.supervisor import supervise
@@ -45,13 +45,9 @@ class Effort:
 @unwinding()
 def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: Effort) -> str:
     """Returns the table, and the verdict on the best. Call `runtime.isolate` before importing."""
-    design, plan, display = (
-        Design.of(space, recipe, dataset),
-        plan_stages(recipe, dataset),
-        Display(),
-    )
-    search = {**space.described(), "judges": design.judges}
-    with workspace(order, recipe, dataset, search) as work:
+    design, plan = Design.of(space, recipe, dataset), plan_stages(recipe, dataset)
+    display = Display()
+    with workspace(order, recipe, dataset, design.described()) as work:
 
         def emit(event: Event) -> None:
             display.show(event)
@@ -69,7 +65,7 @@ def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: 
             supervise(job, dataset, job.checkpoints.unfinished(common), alone, emit)
             # `replace` leaves out the dataset's cached tables, which each trial would be sent.
             study = Study(design, job, replace(dataset), work.place, scale, work.run.tracker)
-            trials = Trials(study, work.run, effort.concurrent, display.say)
+            trials = Trials(study, work.run, effort.concurrent)
             trials.search(effort.trials)
             best = _best(trials.ledger)
             verdict, comparison = _confirm(design, trials, best) if effort.confirm else ("", None)
@@ -79,7 +75,8 @@ def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: 
         with SWEEP.publish(order.out.location, order.overwrite) as folder:
             _report(folder, design, trials.ledger, job.recipe, comparison, work.run)
             (folder / "best").mkdir()
-            deliver(folder / "best", job, dataset, work.run, order.register, emit)
+            deliver(folder / "best", job, dataset, work.run)
+        announce(order.out / "best", order.register, work.run, emit)
     return table(trials.ledger.searched) + (f"\n{verdict}\n" if verdict else "")
 
 

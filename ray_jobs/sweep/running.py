@@ -2,8 +2,9 @@
 
 import logging
 import os
+import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -18,6 +19,7 @@ from ray_jobs.sweep.trial import ERROR, Study, run_trial
 from ray_jobs.tracking import Run
 
 TUNE_SETTINGS = {
+    "RAY_AIR_NEW_OUTPUT": "0",  # It would print a banner however quiet it is told to be.
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
     "TUNE_DISABLE_SIGINT_HANDLER": "1",  # The ledger is always up to date.
     "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",  # A failed trial reports no score.
@@ -30,10 +32,8 @@ TRIAL_DRIVER_BYTES = 10**8
 class Trials(tune.Callback):
     """All of it happens in the sweep's driver, which outlives any trial."""
 
-    def __init__(
-        self, study: Study, parent: Run, concurrent: int, say: Callable[[str], None]
-    ) -> None:
-        self._study, self._parent, self._concurrent, self._say = study, parent, concurrent, say
+    def __init__(self, study: Study, parent: Run, concurrent: int) -> None:
+        self._study, self._parent, self._concurrent = study, parent, concurrent
         self.ledger = Ledger(study.workspace)
 
     def search(self, total: int) -> None:
@@ -50,14 +50,14 @@ class Trials(tune.Callback):
 
     def _open(self, trial: Trial) -> dict[str, int]:
         """The trial's Tune config. Its MLflow run is in the ledger before it starts."""
-        self._say(f"Trial {trial.number}: {worded(trial.settings)}")
+        _say(f"Trial {trial.number}: {worded(trial.settings)}")
         tracker, name = self._study.tracker, f"trial-{trial.number}"
         try:
             run = tracker.resumed(trial.run) or tracker.started(
                 name, trial.settings, self._parent.id
             )
         except UserError as error:
-            self._say(f"Trial {trial.number} runs without MLflow. {error}")
+            _say(f"Trial {trial.number} runs without MLflow. {error}")
         else:
             run.reopen()
             trial.run = run.id
@@ -70,6 +70,8 @@ class Trials(tune.Callback):
             record.state, record.error = "failed", result[ERROR]
         elif result[PROGRESS] == END:
             record.state, record.score = "finished", result[SCORE]
+        elif record.state == "running":
+            _say(f"Trial {record.number}: {result[PROGRESS]:.0f}% done, score {result[SCORE]:.2f}")
         self.ledger.save()
 
     def on_trial_complete(self, trial: Any, **details: Any) -> None:
@@ -82,7 +84,7 @@ class Trials(tune.Callback):
         self._close(record)
 
     def _close(self, trial: Trial) -> None:
-        self._say(f"Trial {trial.number}: {outcome(trial)}")
+        _say(f"Trial {trial.number}: {outcome(trial)}")
         if trial.run:
             run = Run(self._study.tracker, trial.run)
             run.log({} if trial.score is None else {SCORE: trial.score}, 0)
@@ -126,3 +128,7 @@ class Trials(tune.Callback):
             run = tune.RunConfig(name="ray", storage_path=state, callbacks=[self], verbose=0)
             stack.callback(self._interrupt)
             tune.Tuner(trainable, tune_config=config, run_config=run).fit()
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

@@ -76,7 +76,7 @@ class Search(OptunaSearch):
         """Optuna's choices must be plain values, so they go as JSON."""
         options = self._design.options.items()
         return {
-            k: settings[k] if isinstance(d, Span) else _choice(d, settings[k]) for k, d in options
+            k: settings[k] if isinstance(d, Span) else json.dumps(settings[k]) for k, d in options
         }
 
     def _settings(self, point: Mapping[str, Any]) -> dict[str, Any]:
@@ -124,11 +124,6 @@ def _distribution(design: Design, key: str) -> Any:
     if design.is_whole(key):
         return IntDistribution(int(domain.low), int(domain.high), domain.log)
     return FloatDistribution(domain.low, domain.high, domain.log)
-
-
-def _choice(choices: list[Any], value: Any) -> str:
-    """As the space wrote it, which may be 1 for a recipe's 1.0."""
-    return json.dumps(choices[choices.index(value)])
 
 
 def _holds(design: Design, settings: Mapping[str, Any]) -> bool:

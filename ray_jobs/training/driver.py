@@ -6,6 +6,8 @@ from pathlib import Path
 from crs_core.bundle.folder import BUNDLE
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
+from crs_core.errors import UserError
+from crs_core.places import Place
 from crs_core.recipes.options import Recipe
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import Plan, plan_stages
@@ -47,7 +49,8 @@ def train_bundle(recipe: Recipe, dataset: Dataset, order: Order) -> Scores:
                     emit(note("finished in an earlier run", planned.name))
             supervise(job, dataset, left, scale, emit)
         with BUNDLE.publish(order.out.location, order.overwrite) as folder:
-            scores = deliver(folder, job, dataset, space.run, order.register, emit)
+            scores = deliver(folder, job, dataset, space.run)
+        announce(order.out, order.register, space.run, emit)
     return scores
 
 
@@ -60,14 +63,23 @@ def check_models(recipe: Recipe, dataset: Dataset, plan: Plan, emit: Emit) -> No
         emit(note(f"skipped, because {reason}", name))
 
 
-def deliver(
-    folder: Path, job: Job, dataset: Dataset, run: Run, model: str | None, emit: Emit
-) -> Scores:
-    """Fills `folder` with the finished job's bundle, and registers it as `model`, if given."""
+def deliver(folder: Path, job: Job, dataset: Dataset, run: Run) -> Scores:
+    """Fills `folder` with the finished job's bundle."""
     plan = plan_stages(job.recipe, dataset)
     scores = write_bundle(folder, job.recipe, dataset, plan, job.checkpoints)
     run.log_kept(scores)
-    emit(note(f"Logged to MLflow as run {run.id}."))
-    if model:
-        emit(note(f"Registered as {register(folder, model, run)}."))
     return scores
+
+
+def announce(bundle: Place, model: str | None, run: Run, emit: Emit) -> None:
+    """Registers it as `model`, if given. It is in its place by now, so a failure loses nothing."""
+    emit(note(f"Logged to MLflow as run {run.id}."))
+    if not model:
+        return
+    try:
+        emit(note(f"Registered as {register(BUNDLE.open(bundle.location)[0], model, run)}."))
+    except UserError as error:
+        raise UserError(
+            f"{error} The bundle is at {bundle}. The same command with --overwrite registers it, "
+            "and trains nothing again."
+        ) from None

@@ -1,17 +1,13 @@
 """Keeps a group of workers training until the stages are finished, replacing those it loses."""
 
-import logging
 import pickle
-import tempfile
 import threading
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import ray
-from ray.train import RunConfig, ScalingConfig, TrainingFailedError
-from ray.train.torch import TorchTrainer
+from ray.train import TrainingFailedError
 
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
@@ -20,12 +16,12 @@ from crs_core.training.plan import PlannedStage
 from ray_jobs.cluster.capacity import Scale, refitted
 from ray_jobs.cluster.nodes import on_node
 from ray_jobs.training.events import Emit, Event, note
+from ray_jobs.training.group import found_no_room, run_group
 from ray_jobs.training.hub import Hub
 from ray_jobs.training.job import Job
 from ray_jobs.training.workers import Orders, work
 
 SECONDS_BETWEEN_LOOKS = 0.5
-SECONDS_BEFORE_A_REMINDER = 120
 EXAMPLES_A_CALL = 2000
 
 
@@ -35,7 +31,6 @@ def supervise(
     """If `emit` raises, the workers stop and its error is raised here."""
     if not stages:
         return
-    logging.getLogger("ray.train").setLevel(logging.ERROR)
     hub = ray.remote(Hub).options(**on_node()).remote()
     try:
         feeds = {planned.name: _stock(hub, planned, job, dataset) for planned in stages}
@@ -46,6 +41,10 @@ def supervise(
             failure = _attempt(Orders(pickle.dumps(job), feeds, hub, scale.cpus), scale, relay)
             if failure is None:
                 return
+            if found_no_room(failure):
+                emit(note("The workers are waiting for room on the cluster."))
+                scale = refitted(scale)
+                continue
             failures = 1 if relay.saved else failures + 1
             if failures > job.recipe.engine.retries:
                 raise UserError(
@@ -66,26 +65,10 @@ def _stock(hub: Any, planned: PlannedStage, job: Job, dataset: Dataset) -> tuple
 
 
 def _attempt(orders: Orders, scale: Scale, relay: "_Relay") -> TrainingFailedError | None:
-    """Ray's own retries would repeat a user's mistake, and wait for ever for a lost node."""
-    failure = None
-    scaling = ScalingConfig(
-        num_workers=scale.workers, use_gpu=scale.gpu, resources_per_worker=scale.resources
-    )
-    with ThreadPoolExecutor(1) as pool, tempfile.TemporaryDirectory(prefix="crs-") as state:
+    with ThreadPoolExecutor(1) as pool:
         relaying = pool.submit(relay.run)
         try:
-            TorchTrainer(
-                work,
-                train_loop_config={"orders": orders},
-                scaling_config=scaling,
-                run_config=RunConfig(name="ray", storage_path=state),
-            ).fit()
-        except TrainingFailedError as error:
-            failure = error
-        except SystemExit as stop:
-            if stop.code:
-                raise
-            raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into a clean exit.
+            failure = run_group(work, {"orders": orders}, scale)
         finally:
             relay.ended.set()
         relaying.result()
@@ -97,7 +80,6 @@ class _Relay:
 
     def __init__(self, hub: Any, emit: Emit) -> None:
         self._hub, self._emit, self.ended, self.saved = hub, emit, threading.Event(), False
-        self._reminder: float | None = time.monotonic() + SECONDS_BEFORE_A_REMINDER
 
     def run(self) -> None:
         """It can't wait for the news to end: after a hang-up the workers are still adding to it."""
@@ -114,11 +96,8 @@ class _Relay:
         for each in news:
             if isinstance(each, UserError):
                 raise each
-            self.saved, self._reminder = self.saved or each.phase == "saved", None
+            self.saved |= each.phase == "saved"
             self._emit(each)
-        if self._reminder and time.monotonic() > self._reminder:
-            self._reminder = None
-            self._emit(note("The workers are still starting, or waiting for room on the cluster."))
 
 
 def _cause(failure: TrainingFailedError) -> str:

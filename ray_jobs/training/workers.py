@@ -1,6 +1,5 @@
 """What each of Ray Train's workers runs. Ray's controller imports this too, so it stays light."""
 
-import os
 import pickle
 from dataclasses import dataclass
 from functools import partial
@@ -9,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import ray
 import torch
 from ray.train import get_context
-from ray.train.torch import get_device
 
 from crs_core.errors import UserError
+from ray_jobs.training.group import own_device
 
 if TYPE_CHECKING:
     from crs_core.training.stage import Stage
@@ -57,9 +56,7 @@ def work(config: dict[str, Orders]) -> None:
 
 
 def _train(orders: Orders) -> None:
-    device, hub = get_device(), orders.hub
-    # DeepSpeed reads this on import. Left to itself it may pick a device that Ray has not.
-    os.environ["DS_ACCELERATOR"] = device.type
+    device, hub = own_device(), orders.hub
     from crs_core.training.feed import Feed
     from crs_core.training.plan import plan_stages
     from ray_jobs.training.collectives import ProcessGroup

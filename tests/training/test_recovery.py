@@ -1,4 +1,4 @@
-"""Checkpoints, on plain torch. `tests/cluster` kills real processes."""
+"""Checkpoints, on plain torch. `tests/commands/test_faults.py` kills real processes."""
 
 import json
 import resource

@@ -99,7 +99,8 @@ class TurnContext(nn.Module):
         inside = ((batch.mention_turn[:, None] == turn) & batch.is_mention[:, None]).float()
         named = inside @ mentions / inside.sum(-1, keepdim=True).clamp(min=1)
         inputs = projected + self.speaker(batch.is_user) + self.named(named)
-        states = self.dropout(self.recurrent(self.dropout(inputs).float())[0])
+        with torch.autocast(inputs.device.type, enabled=False):  # cuDNN's would pick fp16.
+            states = self.dropout(self.recurrent(self.dropout(inputs).float())[0])
         # What the user has asked for, straight from the pre-trained projection.
         spoke = batch.is_user[..., None]
         asked = (projected * spoke).cumsum(1) / spoke.cumsum(1).clamp(min=1)

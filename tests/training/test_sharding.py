@@ -9,10 +9,10 @@ import torch
 
 from crs_core.recipes import load_recipe
 from tests import pools, toy
-from tests.cluster.exact import CLOSE, EXACT
-from tests.cluster.two_workers import Crash
+from tests.exact import CLOSE, EXACT
 from tests.processes import running
 from tests.toy import every_stage, train_here, weights
+from tests.training.two_workers import Crash
 
 pytestmark = pytest.mark.ray
 

@@ -1,0 +1,27 @@
+from types import SimpleNamespace
+
+import pytest
+
+from crs_core.places import Place
+from ray_jobs.sweep.ledger import Ledger
+from ray_jobs.sweep.search import PROGRESS, SCORE, Halving
+
+pytestmark = pytest.mark.ray  # It starts none, but importing Tune takes seconds.
+
+
+def state_after(place, score):
+    """Of a new trial that has this score half way, under a scheduler that has just started."""
+    ledger = Ledger(place)
+    halving, record = Halving(ledger), ledger.add({})
+    trial = SimpleNamespace(trial_id=str(record.number), config={"number": record.number})
+    halving.on_trial_add(None, trial)
+    halving.on_trial_result(None, trial, {PROGRESS: 50, SCORE: score})
+    if record.state == "running":
+        record.state, record.score = "finished", score
+    ledger.save()
+    return Ledger(place)[record.number].state
+
+
+def test_the_weaker_half_stops_even_across_a_restart(tmp_path):
+    states = [state_after(Place.of(tmp_path), score) for score in (5, 7, 3, 8, 5.5)]
+    assert states == ["finished", "finished", "stopped", "finished", "stopped"]
