@@ -24,10 +24,6 @@ def sets(settings: Iterable[str]) -> list[str]:
     return [f"--set={setting}" for setting in settings]
 
 
-def until(condition: Callable[[], object], pause: float = 0.1) -> None:
-    assert any(condition() for _ in _polls(PATIENCE_SECONDS, pause)), "It never happened."
-
-
 @dataclass
 class Command:
     process: subprocess.Popen[bytes]
@@ -67,6 +63,14 @@ class Command:
             if ended:
                 break
         raise AssertionError(f"Never printed {pattern!r}:\n{self.stdout}{self.stderr}")
+
+    def until(self, condition: Callable[[], object], pause: float = 0.1) -> None:
+        for _ in _polls(PATIENCE_SECONDS, pause):
+            if condition():
+                return
+            if self.process.poll() is not None:
+                break
+        raise AssertionError(f"It never came to that:\n{self.stdout}{self.stderr}")
 
     def wait(self) -> int:
         """The exit status."""

@@ -69,6 +69,9 @@ class Search(OptunaSearch):
         trial = self._again.pop(0) if self._again else self._ledger.add(self._settings(point))
         return self._opened(trial)
 
+    def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
+        """Only a trial's last score guides the search, and a failed one has none."""
+
     def save(self, checkpoint_path: str) -> None:
         """The ledger is all that resuming needs."""
 

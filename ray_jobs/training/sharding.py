@@ -5,9 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import deepspeed
-from deepspeed.utils import safe_get_full_optimizer_state, safe_set_full_optimizer_state
+from deepspeed.utils import (
+    safe_get_full_optimizer_state,
+    safe_set_full_optimizer_state,
+    safe_set_local_optimizer_state,
+)
 from deepspeed.utils.z3_leaf_module import set_z3_leaf_module
 from torch import Tensor
+from torch.nn.functional import pad
 
 from crs_core.encoding.text import TextEncoder
 from crs_core.training.stage import Stage, Total
@@ -41,6 +46,9 @@ class ShardedEngine(Engine):
         # DeepSpeed averages over the workers, and counts the parts by itself.
         self._engine.backward(loss * self.stage.peers.size, scale_wrt_gas=False)
         self._engine.step()
+        if last and self._zero in (1, 2) and self._engine.global_steps == 1:
+            # It has linked the moments after the first group's step, when the others had none.
+            self._engine.optimizer._relink_hp_params_optimizer_state()
 
     def weights(self) -> Iterator[tuple[str, Tensor]]:
         self._engine.empty_partition_cache()  # Validation may have left a prefetch under way.
@@ -57,13 +65,14 @@ class ShardedEngine(Engine):
         return whole
 
     def set_moment(self, name: str, moment: str, value: Tensor) -> None:
+        parameter, peers = self.tensors[name], self.stage.peers
         if not self._zero:
             super().set_moment(name, moment, value)
-            return
-        if self._zero == 3:  # The last worker's share is padded, and DeepSpeed reads past the end.
-            padded = value.new_zeros(value.numel() + self.stage.peers.size)
-            value = padded[: value.numel()].copy_(value.flatten())
-        safe_set_full_optimizer_state(self.tensors[name], value, moment)
+        elif self._zero < 3:
+            safe_set_full_optimizer_state(parameter, value, moment)
+        else:  # Given the whole, DeepSpeed would read past its end for the last, padded share.
+            shares = pad(value.flatten(), (0, -value.numel() % peers.size)).view(peers.size, -1)
+            safe_set_local_optimizer_state(parameter, shares[peers.rank], moment)
 
     def close(self) -> None:
         self._engine.destroy()

@@ -25,7 +25,9 @@ class Steps:
         """The batch's mean losses, and how much work it held."""
         self._stage.train()
         many = self._stage.schedule.accumulation
-        parts = [_Part(self._feed, self._peers.share(rows[n::many]), n) for n in range(many)]
+        parts = [
+            _Part(self._feed, self._peers.share(rows[n::many]), rows[0], n) for n in range(many)
+        ]
         counts = self._counts(parts, step) if many > 1 else None
         sums = Counter[tuple[str, str]]()
         for part in parts:
@@ -43,7 +45,7 @@ class Steps:
         rows, schedule = self._feed.valid, self._stage.schedule
         size, sums = math.ceil(schedule.batch / schedule.accumulation), Counter[tuple[str, str]]()
         for start in range(0, len(rows), size):
-            part = _Part(self._feed, self._peers.share(rows[start : start + size]))
+            part = _Part(self._feed, self._peers.share(rows[start : start + size]), rows[start])
             sums.update(self._summed(self._forward(part, step), step))
         return _means(sums)
 
@@ -79,10 +81,13 @@ class Steps:
 
 
 class _Part:
-    """A worker's share of some rows. With none it still makes the others' calls, on a stand-in."""
+    """A worker's share of some rows. With none it still makes the others' calls, on a stand-in.
 
-    def __init__(self, feed: Feed, rows: Sequence[int], number: int = 0) -> None:
-        self.examples: list[Any] = feed.take(rows or [0])
+    That must be one of the batch, or it would count in what the workers gather.
+    """
+
+    def __init__(self, feed: Feed, rows: Sequence[int], stand_in: int, number: int = 0) -> None:
+        self.examples: list[Any] = feed.take(rows or [stand_in])
         self.own, self.number = self.examples if rows else [], number
 
 

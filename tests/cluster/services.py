@@ -11,7 +11,7 @@ import httpx
 import psutil
 
 from crs_core.places import Place
-from tests.processes import Command, running, until
+from tests.processes import Command, running
 
 BIN = Path(sys.executable).parent
 BUCKET = "bucket"
@@ -38,7 +38,7 @@ def store():
     """Yields the endpoint of a store with one empty bucket."""
     url = f"http://127.0.0.1:{(port := free_port())}"
     with running([BIN / "moto_server", "--host=127.0.0.1", f"--port={port}"]) as server:
-        until(lambda: answers(url))
+        server.until(lambda: answers(url))
         httpx.put(f"{url}/{BUCKET}", trust_env=False).raise_for_status()
         yield url
         server.process.terminate()
@@ -57,7 +57,7 @@ def mlflow_server(folder):
     options += [f"--default-artifact-root=s3://{BUCKET}/mlflow"]
     env = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     with running([BIN / "mlflow", "server", *options], env) as server:
-        until(lambda: answers(f"{url}/health"))
+        server.until(lambda: answers(f"{url}/health"))
         yield url
         kill(server.descendants())
 

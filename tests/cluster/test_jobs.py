@@ -12,7 +12,7 @@ from crs_core.recipes import load_recipe
 from ray_jobs.sweep import SWEEP
 from tests.cluster.services import in_store, store
 from tests.exact import CLOSE, EXACT
-from tests.processes import sets, until
+from tests.processes import sets
 from tests.toy import train_here, weights
 from tests.tracked import children, run_named
 
@@ -92,7 +92,7 @@ def test_a_job_outlives_a_node(head, second, data, tracking, dataset, tmp_path, 
     with head.crs(*command) as run:
         run.wait_for("Workers: 2")
         assert "Another run is writing s3://bucket/bundle." in refusal(head.crs(*command))
-        until(lambda: any(re.match(r"explainer.*step-[3-9]", f) for f in checkpoints.files()))
+        run.until(lambda: any(re.match(r"explainer.*step-[3-9]", f) for f in checkpoints.files()))
         head.lose(second)
         assert run.wait() == 0, run.stdout
         assert re.search(r"(?s)A worker was lost.*Workers: 1.*explainer: resumed", run.stdout)
@@ -119,7 +119,7 @@ def test_a_sweep_outlives_a_node(head, second, data, tracking):
     options = [f"--data={data}", f"--out={out.location}", "--workers=2", "--trials=2"]
     with head.crs("sweep", "smoke", *options, "--set=engine.checkpoint_minutes=0") as run:
         files = in_store("sweep.checkpoints/trial-1").files
-        until(lambda: any(re.search(r"step-[2-9]\.", file) for file in files()))
+        run.until(lambda: any(re.search(r"step-[2-9]\.", file) for file in files()))
         head.lose(second)
         assert run.wait() == 0, run.stdout
     trials = (out / "trials.json").read_json()

@@ -22,6 +22,7 @@ ONE_STAGE = [*SHORT, "generators=[]", "pretraining=false", "engine.checkpoint_mi
 # none, and picks outnumber most pools. In `frozen` a worker may have nothing to rank.
 RECIPES = {
     "stages": SHORT,
+    "lone request": [*SHORT, "generators=[]", "contrastive.batch=1"],
     "paper": [*SHORT, *toy.PAPER_SHAPE, *pools.PAPER_SHAPE],
     "pools": [
         *EXACT,
@@ -43,6 +44,7 @@ CASES = [
     *((name, f"engine.zero={zero}") for name in ("stages", "pools") for zero in (1, 2, 3)),
     ("paper", "engine.zero=3", "engine.recompute=true"),
     ("frozen", "engine.zero=3"),
+    ("lone request", "engine.zero=2"),
     *(("no policy", f"engine.zero={zero}", *PARTS) for zero in (2, 3)),
     *(("one stage", f"engine.zero={zero}", "engine.offload=true") for zero in (2, 3)),
     ("one stage", "engine.zero=0"),
