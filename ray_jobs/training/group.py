@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from ray.exceptions import RayActorError
 from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
 from ray.train.torch import TorchTrainer, get_device
 from ray.train.v2._internal.exceptions import WorkerGroupStartupTimeoutError
@@ -16,7 +17,7 @@ from ray_jobs.cluster.capacity import Scale
 
 def run_group(
     work: Callable[[dict[str, Any]], None], config: dict[str, Any], scale: Scale
-) -> TrainingFailedError | None:
+) -> Exception | None:
     """Ray's own retries would repeat a user's mistake, and wait for ever for a lost node."""
     logging.getLogger("ray.train").setLevel(logging.ERROR)
     scaling = ScalingConfig(
@@ -29,7 +30,7 @@ def run_group(
             TorchTrainer(
                 work, train_loop_config=config, scaling_config=scaling, run_config=run
             ).fit()
-        except TrainingFailedError as error:
+        except (TrainingFailedError, RayActorError) as error:  # The second is its controller's.
             return error
         except SystemExit as stop:
             if stop.code:
@@ -38,7 +39,7 @@ def run_group(
     return None
 
 
-def found_no_room(failure: TrainingFailedError | None) -> bool:
+def found_no_room(failure: Exception | None) -> bool:
     """Whether the workers never started, as while an autoscaler is starting their nodes."""
     return isinstance(getattr(failure, "controller_failure", None), WorkerGroupStartupTimeoutError)
 

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import ray
-from ray.train import TrainingFailedError
 
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
@@ -64,7 +63,7 @@ def _stock(hub: Any, planned: PlannedStage, job: Job, dataset: Dataset) -> tuple
     return list(feed.lengths), feed.size
 
 
-def _attempt(orders: Orders, scale: Scale, relay: "_Relay") -> TrainingFailedError | None:
+def _attempt(orders: Orders, scale: Scale, relay: "_Relay") -> Exception | None:
     with ThreadPoolExecutor(1) as pool:
         relaying = pool.submit(relay.run)
         try:
@@ -100,6 +99,6 @@ class _Relay:
             self._emit(each)
 
 
-def _cause(failure: TrainingFailedError) -> str:
+def _cause(failure: Exception) -> str:
     errors = list(getattr(failure, "worker_failures", {}).values()) or [failure]
     return " ".join(str(errors[0]).strip().split("\n")[0].split())[:160].rstrip(".")

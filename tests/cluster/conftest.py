@@ -41,7 +41,7 @@ def tracking(data, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def head(tracking, dataset):
+def cluster(tracking, dataset):
     # Not pytest's folder, whose path is too long for Ray's sockets.
     with tempfile.TemporaryDirectory(prefix="crs-", dir="/tmp") as folder:
         home, port = Path(folder), free_port()
@@ -52,6 +52,7 @@ def head(tracking, dataset):
         shutil.copytree(dataset.folder, home / "checkout" / "my-data")
         env = {
             "HOME": folder,
+            "RAY_TMPDIR": folder,
             "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
             "RAY_AUTH_TOKEN_PATH": str(home / "token"),
             "RAY_API_SERVER_ADDRESS": f"http://127.0.0.1:{port}",
@@ -67,8 +68,14 @@ def head(tracking, dataset):
 
 
 @pytest.fixture
+def head(cluster):
+    """The cluster with its head alone, as long as a test adds one node at a time."""
+    yield cluster
+    if cluster.nodes:
+        cluster.lose_node()
+        cluster.wait_for_the_loss()
+
+
+@pytest.fixture
 def second(head):
-    """A second node, for one test."""
-    node = head.add_node()
-    yield node
-    head.lose([process for process in node if process.is_running()])
+    head.add_node()

@@ -15,7 +15,7 @@ from ray.cluster_utils import Cluster
 
 def main(port):
     head = {"include_dashboard": True, "dashboard_host": "127.0.0.1", "dashboard_port": port}
-    head |= {"dashboard_agent_listen_port": 0, "temp_dir": str(Path.home() / "ray")}
+    head["dashboard_agent_listen_port"] = 0
     cluster, usual = Cluster(initialize_head=True, head_node_args=head), dict(os.environ)
     print("The head is up.", flush=True)
     for number in count():
@@ -23,7 +23,9 @@ def main(port):
         while not request.exists():
             time.sleep(0.1)
         os.environ.update(usual | json.loads(request.read_text()))
-        node = cluster.add_node()
+        node = cluster.add_node(
+            runtime_env_dir_name=f"environments-{number}"
+        )  # As if on its own disk.
         pids = [each.process.pid for kind in node.all_processes.values() for each in kind]
         print(f"Node {number} is {json.dumps(pids)}.", flush=True)
 

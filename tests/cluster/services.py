@@ -4,7 +4,7 @@ import json
 import socket
 import sys
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
@@ -70,19 +70,32 @@ class Cluster:
     home: Path
     env: dict[str, str]
     working_dir: Path
-    added: int = 0
+    nodes: list[list[psutil.Process]] = field(default_factory=list)
 
     def add_node(self, **env):
-        """Returns the processes that `lose` takes."""
-        number, self.added = self.added, self.added + 1
+        number = len(self.nodes)
         Place.of(self.home / f"node-{number}.json").write_json(env)
         pids = json.loads(self.keeper.wait_for(rf"Node {number} is (\[.*\])\.")[1])
-        return [psutil.Process(pid) for pid in pids]
+        self.nodes.append([psutil.Process(pid) for pid in pids])
 
-    def lose(self, node):
-        """As a power cut would: all of its processes at once."""
+    def lose_node(self):
+        """The newest, as a power cut would: all of its processes at once."""
         self.keeper.descendants()
-        kill([each for process in node for each in (process, *process.children(recursive=True))])
+        alive = [process for process in self.nodes[-1] if process.is_running()]
+        kill([each for process in alive for each in (process, *process.children(recursive=True))])
+
+    def wait_for_the_loss(self):
+        """Ray lists a dead node for a while."""
+        url, token = self.env["RAY_API_SERVER_ADDRESS"], (self.home / "token").read_text()
+        headers = {"Authorization": f"Bearer {token}"}
+
+        def alone():
+            listed = httpx.get(f"{url}/api/v0/nodes", headers=headers, trust_env=False).json()
+            return [node["state"] for node in listed["data"]["result"]["result"]].count(
+                "ALIVE"
+            ) == 1
+
+        self.keeper.until(alone, pause=0.5)
 
     def submit(self, *command):
         job = [BIN / "ray", "job", "submit", "--working-dir", self.working_dir, "--"]

@@ -66,22 +66,18 @@ def test_a_job_waits_for_a_node_that_an_autoscaler_may_start(head, data):
     command = training(data, in_store("scaled").location, "--workers=2", "--set=generators=[]")
     with head.submit("env", *env, "python", "-m", "ray_jobs", *command) as run:
         run.wait_for("waiting for room")
-        node = head.add_node()
+        head.add_node()
         assert run.wait() == 0, run.stdout
         assert "Workers: 1" not in run.stdout and "was lost" not in run.stdout
-    head.lose(node)
 
 
 def test_storage_that_a_node_does_not_share_is_an_error_at_the_start(head, data):
     with store() as other:
-        node = head.add_node(AWS_ENDPOINT_URL=other)
-        try:
-            message = refusal(head.crs(*training(data, in_store("apart").location)))
-            with head.crs("doctor", "--recipe=smoke", "--storage=s3://bucket/any") as run:
-                assert run.wait() == 1
-                assert len(re.findall("FAILED +storage", run.stdout)) == 1, run.stdout
-        finally:
-            head.lose(node)
+        head.add_node(AWS_ENDPOINT_URL=other)
+        message = refusal(head.crs(*training(data, in_store("apart").location)))
+        with head.crs("doctor", "--recipe=smoke", "--storage=s3://bucket/any") as run:
+            assert run.wait() == 1
+            assert re.search("ok +storage", run.stdout) and re.search("FAILED +storage", run.stdout)
     assert re.search("Node .* can't use s3://bucket/data: .* Put --data in", message)
 
 
@@ -93,7 +89,7 @@ def test_a_job_outlives_a_node(head, second, data, tracking, dataset, tmp_path, 
         run.wait_for("Workers: 2")
         assert "Another run is writing s3://bucket/bundle." in refusal(head.crs(*command))
         run.until(lambda: any(re.match(r"explainer.*step-[3-9]", f) for f in checkpoints.files()))
-        head.lose(second)
+        head.lose_node()
         assert run.wait() == 0, run.stdout
         assert re.search(r"(?s)A worker was lost.*Workers: 1.*explainer: resumed", run.stdout)
     assert not checkpoints.files()
@@ -105,12 +101,11 @@ def test_a_job_outlives_a_node(head, second, data, tracking, dataset, tmp_path, 
     unbroken = weights(train_here(load_recipe("smoke", EXACT), dataset, tmp_path))
     torch.testing.assert_close(weights(stored.bundle.folder), unbroken, **CLOSE)
 
-    node = head.add_node()
+    head.add_node()
     scoring = ["evaluate", "models:/shop@live", f"--data={data}", "--replies=20", "--workers=2"]
     with head.crs(*scoring, "--json") as run:
         assert run.wait() == 0, run.stdout
         scores = json.loads(re.search(r"(?ms)^\{$.*^\}$", run.stdout)[0])
-    head.lose(node)
     assert scores == evaluate_bundle(stored, dataset, "test", 20)
 
 
@@ -120,7 +115,7 @@ def test_a_sweep_outlives_a_node(head, second, data, tracking):
     with head.crs("sweep", "smoke", *options, "--set=engine.checkpoint_minutes=0") as run:
         files = in_store("sweep.checkpoints/trial-1").files
         run.until(lambda: any(re.search(r"step-[2-9]\.", file) for file in files()))
-        head.lose(second)
+        head.lose_node()
         assert run.wait() == 0, run.stdout
     trials = (out / "trials.json").read_json()
     assert trials[0]["state"] == "finished" and trials[1]["state"] != "failed"
