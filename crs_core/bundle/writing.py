@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def write_bundle(
                 load_weights(stage, weights)
                 stage.export(folder)
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    for path in paths:  # safetensors lets only the owner read, and a server may be another user.
+        shutil.copymode(folder / "usage.json", path)
     files = {path.relative_to(folder).as_posix(): digest(path) for path in paths}
     options = recipe.model_dump(mode="json")
     BUNDLE.write_manifest(

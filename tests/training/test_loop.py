@@ -133,3 +133,8 @@ def test_the_learning_rate_rises_and_falls():
 def test_the_bundle_keeps_the_explainers_shortlist(bundle):
     shortlist = load_file(bundle / "click" / "weights.safetensors")["shortlist"]
     assert 20 < shortlist.sum() < 60, "the toy's replies use a few dozen of the 259 tokens"
+
+
+def test_whoever_may_read_a_bundles_manifest_may_read_its_weights(bundle):
+    modes = {file.stat().st_mode for file in bundle.rglob("*.safetensors")}
+    assert modes == {(bundle / "manifest.json").stat().st_mode}
