@@ -154,7 +154,7 @@ class Reader:
             if item.year is not None and _wordy(item.title):
                 for start in places(item.title, text):
                     yield Naming(start, start + len(item.title), item)
-        for mention in self._linker.link(text):
+        for mention in self._linker.link_literally(text):
             if found := self._linked(mention, text, items):
                 yield found
 

@@ -1,67 +1,141 @@
 """Every way of spelling a catalogue's titles and attribute values, and where a text has them."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass, field
-
-import ahocorasick
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from crs_core.data.records import Catalog, Item
-from crs_core.understanding.words import phrase
+from crs_core.understanding.spellings import Form, plural, spellings, variants
+from crs_core.understanding.typos import Typos
 
-_APOSTROPHE = re.compile("['’]")
-_JOINER = re.compile(r"(?<=\w)['’.·-](?=\w)")
-_PUNCTUATED = re.compile("['’.·&-]")
 _ITEMS_PER_CATEGORY = 10
+# A variant that more items share than a long series has points to none of them.
+_MOST_NAMESAKES = 16
+_MOST_TYPOS = 2
+_SHORTEST_MISTYPED_WORD = 5
 
 
 @dataclass(slots=True)
 class Entry:
-    """What one spelling can mean. A category is a value that is meant in lower case too."""
+    """What one spelling can mean. A category is a value that is meant in lower case too.
+
+    `items` have it as their title. `alluded` have it as a variant of theirs, in the given `form`.
+    """
 
     phrase: str
-    words: int
-    items: list[Item] = field(default_factory=list)
+    items: Sequence[Item] = ()
+    alluded: Sequence[Item] = ()
+    form: Form | None = None
     value: str | None = None
     category: bool = False
 
+    @property
+    def in_full(self) -> bool:
+        return bool(self.items or self.value)
+
+
+class Match(NamedTuple):
+    """An entry on the words `first` to `last`, both included."""
+
+    first: int
+    last: int
+    entry: Entry
+    typos: int
+
 
 class Lexicon:
+    """A trie of words, flattened: every beginning of an entry is a key too, if only to None."""
+
     def __init__(self, catalog: Catalog) -> None:
-        self.entries: dict[str, Entry] = {}
+        self._entries: dict[str, Entry | None] = {}
+        words: dict[str, None] = {}
         for item in catalog.items:
-            for spelling in _spellings(item.title):
-                self._entry(spelling).items.append(item)
+            spelt = spellings(item.title)
+            for spelling in spelt:
+                entry = self._entry(spelling)
+                entry.items = _with(entry.items, item)
+                words |= dict.fromkeys(spelling.split())
+            for spelling, form in variants(item.title, spelt).items():
+                self._add_variant(spelling, form, item)
+        for entry in self._entries.values():
+            if entry and len(entry.alluded) > _MOST_NAMESAKES:
+                entry.alluded = ()
         values = _values(catalog)
         for value, category in values.items():
-            for spelling in _spellings(value):
+            for spelling in spellings(value):
                 self._add_value(spelling, value, category)
         # Plurals come last, so that they never displace a value that is spelt that way.
         for value in (value for value, category in values.items() if category):
-            for spelling in _spellings(value):
-                self._add_value(_plural(spelling), value, category=True)
-        self._automaton = ahocorasick.Automaton()
-        for spelling, entry in self.entries.items():
-            self._automaton.add_word(f" {spelling} ", entry)
-        self._automaton.make_automaton()
+            for spelling in spellings(value):
+                self._add_value(plural(spelling), value, category=True)
+        self.title_words = words.keys()
+        self._typos = Typos(words)
 
-    def find(self, text: str) -> list[tuple[int, Entry]]:
-        """Every entry in `text`, overlapping or not, with the number of its first word."""
-        if not self.entries:
-            return []
-        padded = f" {phrase(text)} "
-        found = []
-        counted = words = 0
-        for end, entry in self._automaton.iter(padded):
-            words += padded.count(" ", counted, end)
-            counted = end
-            found.append((words - entry.words, entry))
+    def __contains__(self, spelling: str) -> bool:
+        """Whether it is an entry or begins one."""
+        return spelling in self._entries
+
+    def __getitem__(self, spelling: str) -> Entry:
+        if entry := self._entries[spelling]:
+            return entry
+        raise KeyError(spelling)
+
+    def get(self, spelling: str) -> Entry | None:
+        return self._entries.get(spelling)
+
+    def find(self, words: Sequence[str]) -> list[Match]:
+        """Every entry among folded words, overlapping or not, in the order of their ends."""
+        entries, near = self._entries, self._typos.near
+        found: list[Match] = []
+        begun: list[tuple[str, int, int]] = []
+        earlier = begun
+        for last, word in enumerate(words):
+            mended = near(word)
+            begun.append(("", last, 0))
+            if last and words[last - 1] + word in self.title_words:
+                # A word typed as two: "money ball", "poet's".
+                begun += [(s + words[last - 1], n, 1) for s, n, typos in earlier if not typos]
+            going_on = []
+            for start, first, typos in begun:
+                if (spelling := start + word) in entries:
+                    going_on.append((spelling, first, typos))
+                if typos < _MOST_TYPOS:
+                    for other in mended:
+                        if (spelling := start + other) in entries:
+                            going_on.append((spelling, first, typos + 1))
+            earlier, begun = [state for state in begun if state[0][-1:] in " "], []
+            for spelling, first, typos in going_on:
+                begun.append((spelling + " ", first, typos))
+                entry = entries[spelling]
+                if entry and (
+                    (entry.items or entry.alluded or entry.value)
+                    if not typos
+                    else self._may_be_mistyped(entry, word, first == last)
+                ):
+                    found.append(Match(first, last, entry, typos))
         return found
 
+    def _may_be_mistyped(self, entry: Entry, last_word: str, alone: bool) -> bool:
+        """One word has no others to vouch for it, so it must be long and in no title itself."""
+        return bool(entry.items or entry.alluded) and not (
+            alone and (len(last_word) < _SHORTEST_MISTYPED_WORD or last_word in self.title_words)
+        )
+
     def _entry(self, spelling: str) -> Entry:
-        if spelling not in self.entries:
-            self.entries[spelling] = Entry(spelling, spelling.count(" ") + 1)
-        return self.entries[spelling]
+        if entry := self._entries.get(spelling):
+            return entry
+        entry = self._entries[spelling] = Entry(spelling)
+        while (spelling := spelling.rpartition(" ")[0]) and spelling not in self._entries:
+            self._entries[spelling] = None
+        return entry
+
+    def _add_variant(self, spelling: str, form: Form, item: Item) -> None:
+        entry = self._entry(spelling)
+        if entry.form is None or form < entry.form:
+            entry.alluded, entry.form = (item,), form
+        elif form == entry.form and len(entry.alluded) <= _MOST_NAMESAKES:
+            entry.alluded = (*entry.alluded, item)
 
     def _add_value(self, spelling: str, value: str, category: bool) -> None:
         entry = self._entry(spelling)
@@ -69,18 +143,12 @@ class Lexicon:
             entry.value, entry.category = value, category
 
 
-def _spellings(name: str) -> list[str]:
-    """People leave out apostrophes, hyphens, dots and ampersands."""
-    forms = [name]
-    if _PUNCTUATED.search(name):
-        forms += [_APOSTROPHE.sub("", name), _JOINER.sub("", name), name.replace("&", " ")]
-    return [spelling for spelling in dict.fromkeys(map(phrase, forms)) if spelling]
-
-
-def _plural(spelling: str) -> str:
-    if re.search("[^aeiou]y$", spelling):
-        return spelling[:-1] + "ies"
-    return spelling + ("es" if spelling.endswith(("s", "x", "ch", "sh")) else "s")
+def _with(items: Sequence[Item], item: Item) -> list[Item]:
+    """Most entries have no items, and share one empty tuple until they do."""
+    if not isinstance(items, list):
+        return [item]
+    items.append(item)
+    return items
 
 
 def _values(catalog: Catalog) -> dict[str, bool]:

@@ -1,19 +1,22 @@
 """Finds a catalogue's items and attribute values in raw text, for training and serving alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from crs_core.data.records import Catalog, Item
-from crs_core.understanding.lexicon import Entry, Lexicon
+from crs_core.data.records import Catalog
+from crs_core.understanding.guessing import Guesser
+from crs_core.understanding.lexicon import Entry, Lexicon, Match
 from crs_core.understanding.marks import Place
+from crs_core.understanding.namesakes import likeliest, of_year
 from crs_core.understanding.usage import Usage
-from crs_core.understanding.words import phrase, word_spans
+from crs_core.understanding.words import Span, phrase, word_spans
 
 __all__ = ["Linker", "Mention", "Usage"]
 
 _TITLE_AND_YEAR = re.compile(r"(.*\S)[\s,]*(?:[(\[](-?\d{3,4})[)\]]|\s(\d{4}))\s*", re.DOTALL)
+
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +33,17 @@ class Mention:
 class _Claim:
     """A possible mention. Where two overlap, the one with the higher rank stands."""
 
-    rank: tuple[bool, int]
     start: int
     end: int
     kind: Literal["item", "value"]
     key: str
+    typos: int = 0
+    odds: float = 0
+    given: bool = False
+
+    @property
+    def rank(self) -> tuple[bool, int, int, float]:
+        return self.given, self.end - self.start, -self.typos, self.odds
 
 
 class Linker:
@@ -42,6 +51,7 @@ class Linker:
         self.catalog = catalog
         self._usage = usage
         self._lexicon = Lexicon(catalog)
+        self._guesser = Guesser(catalog, usage, self._lexicon)
 
     def link(self, text: str, items: Sequence[str] | None = None) -> list[Mention]:
         """The mentions in `text`, in order.
@@ -49,32 +59,35 @@ class Linker:
         With `items`, those are the only items linked. One whose title isn't in the text comes
         last, without offsets. Ids that the catalogue lacks are left out.
         """
-        found = self._lexicon.find(text)
-        if items is not None:
-            found = [
-                (first, entry)
-                for first, entry in found
-                if entry.value or (items and any(item.id in items for item in entry.items))
-            ]
-        spans = word_spans(text) if found else []
-        claims: list[_Claim] = []
-        for first, entry in found:
-            place = Place(text, spans, first, first + entry.words - 1)
-            if place.splits_a_word():
-                continue
-            if items is None:
-                listed = bool(claims) and text[claims[-1].end : place.start].strip() == ","
-                claim = self._item(place, entry, listed)
-            else:
-                claim = self._given(place, entry, items)
-            if claim := claim or self._value(place, entry):
-                claims.append(claim)
-        mentions = [Mention(c.kind, c.key, c.start, c.end) for c in _settle(claims, len(text))]
+        words, spans, matches = self._find(text)
+        places = _in_full(text, spans, (m for m in matches if items or m.entry.value))
+        claims = [claim for place, entry in places if (claim := self._value(place, entry))]
+        if items is None:
+            claims += self._guessed(text, words, spans, matches)
+        elif items:
+            claims += [c for place, entry in places if (c := self._given(place, entry, items))]
+            if unplaced := set(items).difference(c.key for c in claims if c.kind == "item"):
+                guessed = self._guessed(text, words, spans, matches)
+                claims += [claim for claim in guessed if claim.key in unplaced]
+        mentions = _settle(claims, len(text))
         if items:
             placed = {mention.key for mention in mentions if mention.kind == "item"}
             absent = (i for i in dict.fromkeys(items) if i not in placed and i in self.catalog)
             mentions += [Mention("item", item, None, None) for item in absent]
         return mentions
+
+    def link_literally(self, text: str) -> list[Mention]:
+        """The values, and every title that is spelt in full and is marked or not ordinary.
+
+        This is for checking a reply, where a misspelt title is an error and not a mention, and
+        where a doubtful one has to be looked into.
+        """
+        claims: list[_Claim] = []
+        for place, entry in _in_full(text, *self._find(text)[1:]):
+            listed = bool(claims) and text[claims[-1].end : place.start].strip() == ","
+            if claim := self._literal(place, entry, listed) or self._value(place, entry):
+                claims.append(claim)
+        return _settle(claims, len(text))
 
     def resolve(self, name: str) -> str | None:
         """The id for a text that is wholly a title, with or without a year."""
@@ -82,10 +95,23 @@ class Linker:
         if dated := _TITLE_AND_YEAR.fullmatch(name):
             readings.append((dated[1], int(dated[2] or dated[3])))
         for title, year in readings:
-            entry = self._lexicon.entries.get(phrase(title))
-            if entry and (candidates := _of_year(entry.items, year)):
-                return self._likeliest(candidates, title).id
+            entry = self._lexicon.get(phrase(title))
+            if entry and (candidates := of_year(entry.items, year)):
+                return likeliest(candidates, self._usage.popularity, title).id
         return None
+
+    def _find(self, text: str) -> tuple[list[str], list[Span], list[Match]]:
+        words = phrase(text).split()
+        matches = self._lexicon.find(words)
+        return words, word_spans(text) if matches else [], matches
+
+    def _guessed(
+        self, text: str, words: list[str], spans: list[Span], matches: list[Match]
+    ) -> list[_Claim]:
+        return [
+            _Claim(found.start, found.end, "item", found.item.id, found.match.typos, found.odds)
+            for found in self._guesser.guess(text, words, spans, matches)
+        ]
 
     def _given(self, place: Place, entry: Entry, items: Sequence[str]) -> _Claim | None:
         candidates = [item for item in entry.items if item.id in items]
@@ -96,11 +122,12 @@ class Linker:
             year = max(place.extent(other.title)[2] or 0 for other in candidates) or None
             written = place.text[place.start : place.end]
             exact = [other for other in candidates if other.year == year]
-            item = self._likeliest(exact or _of_year(candidates, year) or candidates, written)
+            fitting = exact or of_year(candidates, year) or candidates
+            item = likeliest(fitting, self._usage.popularity, written)
         start, end, _ = place.extent(item.title)
-        return _Claim((True, end - start), start, end, "item", item.id)
+        return _Claim(start, end, "item", item.id, given=True)
 
-    def _item(self, place: Place, entry: Entry, listed: bool) -> _Claim | None:
+    def _literal(self, place: Place, entry: Entry, listed: bool) -> _Claim | None:
         if not entry.items:
             return None
         title = max((item.title for item in entry.items), key=len)
@@ -112,14 +139,14 @@ class Linker:
                 entry.category or not self._meant(place, entry, title, listed)
             ):
                 return None
-        candidates = _of_year(entry.items, year)
+        candidates = of_year(entry.items, year)
         if year is None and len(candidates) > 1:
-            candidates = _of_year(candidates, place.loose_year()) or candidates
+            candidates = of_year(candidates, place.loose_year()) or candidates
         if not candidates:
             return None
-        item = self._likeliest(candidates, place.text[place.start : place.end])
+        item = likeliest(candidates, self._usage.popularity, place.text[place.start : place.end])
         start, end, _ = place.extent(item.title if year is None else title)
-        return _Claim((False, end - start), start, end, "item", item.id)
+        return _Claim(start, end, "item", item.id)
 
     def _value(self, place: Place, entry: Entry) -> _Claim | None:
         if entry.value is None or place.runs_over_sentences(entry.value):
@@ -128,45 +155,35 @@ class Linker:
             meant = entry.value not in self._usage.overused or place.title_case(entry.value)
         else:
             # A name of several words is hardly ever ordinary, however it is typed.
-            meant = entry.words > 1 or self._meant(place, entry, entry.value, listed=False)
+            meant = " " in entry.phrase or self._meant(place, entry, entry.value, listed=False)
         if not (meant or place.quoted()):
             return None
-        start, end = place.start, place.end
-        return _Claim((False, end - start), start, end, "value", entry.value)
+        return _Claim(place.start, place.end, "value", entry.value)
 
     def _meant(self, place: Place, entry: Entry, name: str, listed: bool) -> bool:
         if not self._usage.ordinary(entry.phrase):
             return True
         if not place.title_case(name):
             return False
-        if listed or entry.words > 1 or not self._usage.everyday(entry.phrase):
+        if listed or " " in entry.phrase or not self._usage.everyday(entry.phrase):
             return True
         # "Thank You" and "Well, You know" are habits of typing.
-        return place.gap(place.first) == " " and place.word(place.first - 1).islower()
-
-    def _likeliest(self, candidates: list[Item], written: str) -> Item:
-        """The most popular, and among equals the one spelt as written, then the first."""
-        popularity = self._usage.popularity
-        return max(candidates, key=lambda item: (popularity.get(item.id, 0), item.title == written))
+        return place.follows_lower_case()
 
 
-def _of_year(items: list[Item], year: int | None) -> list[Item]:
-    """Sources often disagree by one year. Any further off is another work of the same name."""
-    if year is None:
-        return items
-    for allowed in ((year,), (year - 1, year + 1), (None,)):
-        if matching := [item for item in items if item.year in allowed]:
-            return matching
-    return []
+def _in_full(text: str, spans: list[Span], matches: Iterable[Match]) -> list[tuple[Place, Entry]]:
+    """The matches that spell out a title or a value, in whole words."""
+    exact = (match for match in matches if match.entry.in_full and not match.typos)
+    places = ((Place(text, spans, first, last), entry) for first, last, entry, _ in exact)
+    return [(place, entry) for place, entry in places if not place.splits_a_word()]
 
 
-def _settle(claims: list[_Claim], length: int) -> list[_Claim]:
-    if len(claims) < 2:
-        return claims
+def _settle(claims: list[_Claim], length: int) -> list[Mention]:
     taken = bytearray(length)
     standing = []
     for claim in sorted(claims, key=lambda claim: claim.rank, reverse=True):
         if taken.find(1, claim.start, claim.end) < 0:
             taken[claim.start : claim.end] = b"\1" * (claim.end - claim.start)
             standing.append(claim)
-    return sorted(standing, key=lambda claim: claim.start)
+    standing.sort(key=lambda claim: claim.start)
+    return [Mention(claim.kind, claim.key, claim.start, claim.end) for claim in standing]

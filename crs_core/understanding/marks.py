@@ -1,7 +1,9 @@
 """The signs by which a writer shows that a phrase is a name: a year, quotes and capitals."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
+from typing import Literal
 
 from crs_core.understanding.words import Span
 
@@ -13,6 +15,14 @@ _LETTERS = re.compile(r"\D.")
 _EDGES = re.compile(r"(\W*).*?(\W*)", re.DOTALL)
 _QUOTES = frozenset("\"'“”‘’«»„*_「」『』《》")
 _APOSTROPHES = ("'", "’")
+_LINE_END = re.compile(r"[ \t.*_]*(?:\n|$|[(\[]| [-–—] )")
+_PAUSE = re.compile(r"[,;()/\"“”\[\]]|\.\s")
+_PUNCTUATION = re.compile(r"[,;:(/.–-]")
+_ANY_YEAR = re.compile(r"\W*\d{3}")
+_CONNECTORS = frozenset(("the", "a", "of", "on", "to", "for", "at"))
+_MOST_CONNECTORS = 2
+
+Case = Literal["title", "lower", "unclear"]
 
 
 @dataclass(slots=True)
@@ -31,6 +41,10 @@ class Place:
     @property
     def end(self) -> int:
         return self.spans[self.last][1]
+
+    @property
+    def written(self) -> str:
+        return self.text[self.spans[self.first][0] : self.spans[self.last][1]]
 
     def word(self, number: int) -> str:
         start, end = self.spans[number] if 0 <= number < len(self.spans) else (0, 0)
@@ -72,8 +86,16 @@ class Place:
         return int(year[1]) if year else None
 
     def quoted(self) -> bool:
-        after = self.text[self.end : self.end + 3].lstrip(".,!?")[:1]
-        return self.text[self.start - 1 : self.start] in _QUOTES and after in _QUOTES
+        start, end = self.start, self.end
+        if self.text[start - 1 : start] not in _QUOTES:
+            return False
+        # The stars of "M*A*S*H" aren't emphasis.
+        inner = self.gap(self.first) == "*" and end - start == 1
+        return self.text[end : end + 3].lstrip(".,!?")[:1] in _QUOTES and not inner
+
+    def link_text(self) -> bool:
+        """Whether it is all that a Markdown link shows."""
+        return self.text.endswith("[", 0, self.start) and self.text.startswith("](", self.end)
 
     def opens_sentence(self, number: int) -> bool:
         return bool(_SENTENCE_BREAK.search(self.gap(number)))
@@ -100,6 +122,76 @@ class Place:
                 and not self.opens_sentence(before)
             )
         )
+
+    def case(self, name: str) -> Case:
+        """Capitals that open a sentence or are part of shouting tell nothing, either way."""
+        written = self.written
+        if written.islower():
+            return "lower"
+        if written.isupper() and (not name.isupper() or self.text.isupper()):
+            return "unclear"
+        capitals = [
+            number
+            for number in range(self.first, self.last + 1)
+            if self.word(number)[0].isupper()
+            and self.word(number) != "I"
+            and not self.opens_sentence(number)
+        ]
+        # Many languages capitalise only a title's first word.
+        tails_off = self.word(self.last).islower() and not name[1:].islower()
+        if not capitals:
+            return "lower" if tails_off else "unclear"
+        return "unclear" if tails_off and capitals == [self.first] else "title"
+
+    def longer_name(self, known: Container[int]) -> Literal["adjoined", "connected"] | None:
+        """How another capital is tied to it: as in "Talk Radio", or as in "Son of Rambo".
+
+        The words at the `known` places belong to names of their own.
+        """
+        if self.gap(self.first) == "-":
+            return "adjoined"
+        ties: list[int] = []
+        for edge, step in ((self.first, -1), (self.last, 1)):
+            for distance in range(1, _MOST_CONNECTORS + 2):
+                number = edge + step * distance
+                if self.gap(number + (step < 0)) not in (" ", "-"):
+                    break
+                if self.word(number).lower() in _CONNECTORS:
+                    continue
+                opening = self.opens_sentence(number) and not self._heads_short_line(number)
+                if self.capitalised(number) and number not in known and not opening:
+                    ties.append(distance)
+                break
+        return ("adjoined" if min(ties) == 1 else "connected") if ties else None
+
+    def _heads_short_line(self, number: int) -> bool:
+        """Whether a word opens an entry of a list, where its capital is more than grammar."""
+        rest = _LINE_END.match(self.text, self.end)
+        return number > 0 and "\n" in self.gap(number) and rest is not None and "\n" in rest[0]
+
+    def own_line(self) -> bool:
+        """Whether it is a line of a list, or the whole text, but for a remark after it."""
+        return "\n" in self.gap(self.first) and bool(_LINE_END.match(self.text, self.end))
+
+    def between_commas(self) -> bool:
+        return "," in self.gap(self.first) and "," in self.gap(self.last + 1)
+
+    def closes(self, number: int) -> bool:
+        """Whether a word ends a clause or an entry of a list."""
+        return self.gap(number + 1) != " " or self.word(number + 1) in ("and", "or", "&")
+
+    def broken(self, name: str) -> bool:
+        """Whether punctuation parts its words, where the name has none."""
+        return bool(_PAUSE.search(self.written)) and not _PUNCTUATION.search(name)
+
+    def possessive(self) -> bool:
+        return self.gap(self.last + 1) in _APOSTROPHES
+
+    def follows_lower_case(self) -> bool:
+        return self.gap(self.first) == " " and self.word(self.first - 1).islower()
+
+    def may_be_dated(self) -> bool:
+        return bool(_ANY_YEAR.match(self.text, self.end))
 
     def capitalised(self, number: int) -> bool:
         word = self.word(number)

@@ -2,14 +2,15 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from crs_core.data.records import Catalog, Message
-from crs_core.understanding.lexicon import Entry, Lexicon
+from crs_core.understanding.lexicon import Lexicon, Match
 from crs_core.understanding.marks import Place
-from crs_core.understanding.words import word_spans
+from crs_core.understanding.vocabulary import Vocabulary
+from crs_core.understanding.words import Span, phrase, word_spans
 
 # Descriptions are edited prose, where lower case is no accident, so each use there counts double.
 _DESCRIPTION_WEIGHT = 2
@@ -22,21 +23,26 @@ class Usage:
 
     `meant` and `plain` count each phrase's uses as a name and as ordinary words. `popularity`
     counts each item's unambiguous mentions. `overused` has the categories that are said far more
-    often than their items explain, which are therefore ordinary words.
+    often than their items explain, which are therefore ordinary words. `mistyped`
+    counts the plain words that are a slip away from each phrase. `words` counts the chats' lower
+    case uses of the catalogue's words, and `before` and `after` those that stand beside a name.
     """
 
     meant: Mapping[str, int] = field(default_factory=dict)
     plain: Mapping[str, int] = field(default_factory=dict)
     popularity: Mapping[str, int] = field(default_factory=dict)
     overused: Mapping[str, int] = field(default_factory=dict)
+    mistyped: Mapping[str, int] = field(default_factory=dict)
+    words: Mapping[str, int] = field(default_factory=dict)
+    before: Mapping[str, int] = field(default_factory=dict)
+    after: Mapping[str, int] = field(default_factory=dict)
 
     def ordinary(self, phrase: str) -> bool:
         """Whether the phrase names something only where the writer marks it."""
         meant, plain = self.meant.get(phrase, 0), self.plain.get(phrase, 0)
         if phrase.count(" ") >= 2:
             return plain >= 3 and plain > meant
-        if (len(phrase) <= 3 and phrase.isascii()) or phrase.isdigit():
-            # Too short to be trusted without evidence.
+        if too_short(phrase):
             return meant <= 4 * plain + 10
         # About a tenth of a title's uses are typed in lower case, so twice that is telling.
         return plain >= 2 and 5 * plain > meant
@@ -54,40 +60,95 @@ class Usage:
         return cls(**json.loads(path.read_text(encoding="utf-8")))
 
 
+def too_short(phrase: str) -> bool:
+    """Whether a phrase is too slight to be trusted as a name without evidence."""
+    return (len(phrase) <= 3 and phrase.isascii()) or phrase.isdigit()
+
+
 def learn_usage(catalog: Catalog, messages: Iterable[Message]) -> Usage:
     """Counts from the catalogue's descriptions and `messages`, which must be training text."""
-    lexicon = Lexicon(catalog)
-    meant, plain, popularity, categories = (Counter[str]() for _ in range(4))
+    tally = _Tally(catalog)
     for item in catalog.items:
-        for place, entry in _places(item.description, lexicon):
-            if not (entry.category or place.has_capital() or place.caseless()):
-                plain[entry.phrase] += _DESCRIPTION_WEIGHT
+        tally.add_description(item.description)
     for message in messages:
-        labels = message.items
-        popularity.update(item for item in labels or () if item in catalog)
-        for place, entry in _places(message.content, lexicon):
+        tally.add_message(message)
+    return tally.usage()
+
+
+class _Tally:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._lexicon = Lexicon(catalog)
+        self._meant, self._plain, self._mistyped = (Counter[str]() for _ in range(3))
+        self._popularity, self._categories = Counter[str](), Counter[str]()
+        self._words, self._before, self._after = (Counter[str]() for _ in range(3))
+
+    def add_description(self, text: str) -> None:
+        for match, place in _places(text, phrase(text).split(), word_spans(text), self._lexicon):
+            if not (match.entry.category or place.has_capital() or place.caseless()):
+                counts = self._mistyped if match.typos else self._plain
+                counts[match.entry.phrase] += _DESCRIPTION_WEIGHT
+
+    def add_message(self, message: Message) -> None:
+        text, labels = message.content, message.items
+        words, spans = phrase(text).split(), word_spans(text)
+        self._popularity.update(item for item in labels or () if item in self._catalog)
+        self._words.update(w for w, (at, _) in zip(words, spans, strict=True) if text[at].islower())
+        for (_, _, entry, typos), place in _places(text, words, spans, self._lexicon):
+            if typos:
+                if _plain(place, labelled=False):
+                    self._mistyped[entry.phrase] += 1
+                continue
             name = entry.items[0].title if entry.items else entry.phrase
             year = place.extent(name)[2]
             if labels is None and year:
-                popularity.update(item.id for item in entry.items if item.year == year)
+                self._popularity.update(item.id for item in entry.items if item.year == year)
             if entry.category and entry.value:
-                categories[entry.value] += 1
+                self._categories[entry.value] += 1
             elif (
                 year
                 or (labels and any(item.id in labels for item in entry.items))
                 or place.quoted()
                 or place.title_case(name)
             ):
-                meant[entry.phrase] += 1
-            elif _plain(place, labelled=labels is not None and bool(entry.items)):
-                plain[entry.phrase] += 1
-    return Usage(dict(meant), dict(plain), dict(popularity), _overused(categories, catalog))
+                self._meant[entry.phrase] += 1
+                if entry.items:
+                    self._add_neighbours(place, words, dated=year is not None)
+            elif _plain(place, labelled=labels is not None and bool(entry.items or entry.alluded and not entry.value)):
+                self._plain[entry.phrase] += 1
+
+    def _add_neighbours(self, place: Place, words: list[str], dated: bool) -> None:
+        if place.gap(place.first) == " " and place.word(place.first - 1).islower():
+            self._before[words[place.first - 1]] += 1
+        after = place.last + 1 + dated
+        if place.gap(after) in (" ", ") ") and place.word(after).islower():
+            self._after[words[after]] += 1
+
+    def usage(self) -> Usage:
+        # A word that only the chats have may be a customer's name.
+        vocabulary, title_words = Vocabulary(self._catalog, {}), self._lexicon.title_words
+        words, before, after = (
+            {word: n for word, n in counts.items() if word in vocabulary or word in title_words}
+            for counts in (self._words, self._before, self._after)
+        )
+        return Usage(
+            dict(self._meant),
+            dict(self._plain),
+            dict(self._popularity),
+            _overused(self._categories, self._catalog),
+            dict(self._mistyped),
+            words,
+            before,
+            after,
+        )
 
 
 def _plain(place: Place, labelled: bool) -> bool:
     """Only labels can tell what a sentence's first capital means, or a script without any."""
     if not labelled:
-        return not place.has_capital() and not place.caseless()
+        opens = place.first < place.last and place.opens_sentence(place.first)
+        capitals = map(place.capitalised, range(place.first + opens, place.last + 1))
+        return not any(capitals) and not place.caseless()
     return not place.capitalised(place.last) or place.opens_sentence(place.last)
 
 
@@ -103,16 +164,16 @@ def _overused(said: Counter[str], catalog: Catalog) -> dict[str, int]:
     }
 
 
-def _places(text: str, lexicon: Lexicon) -> list[tuple[Place, Entry]]:
-    """The titles and values in `text` that aren't part of a longer one."""
-    found = sorted(lexicon.find(text), key=lambda match: (match[0], -match[1].words))
-    spans = word_spans(text) if found else []
-    places, reached = [], -1
-    for first, entry in found:
-        last = first + entry.words - 1
-        if last > reached:
-            place = Place(text, spans, first, last)
+def _places(
+    text: str, words: list[str], spans: list[Span], lexicon: Lexicon
+) -> Iterator[tuple[Match, Place]]:
+    """The matches that aren't part of a title or a value in full."""
+    found = sorted(lexicon.find(words), key=lambda m: (m.first, -m.last, m.typos, not m.entry.in_full))
+    reached = -1
+    for match in found:
+        if match.last > reached:
+            place = Place(text, spans, match.first, match.last)
             if not place.splits_a_word():
-                places.append((place, entry))
-                reached = last
-    return places
+                yield match, place
+                if match.entry.in_full and not match.typos:
+                    reached = match.last

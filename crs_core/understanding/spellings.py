@@ -1,0 +1,141 @@
+"""The ways in which people write a name. Articles, numerals and plurals are English ones."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from urllib.parse import unquote
+
+from crs_core.understanding.words import phrase
+
+ARTICLES = ("the", "a", "an")
+
+_APOSTROPHE = re.compile("['’]")
+_JOINER = re.compile(r"(?<=\w)['’.·-](?=\w)")
+_PUNCTUATED = re.compile("['’.·&-]")
+_FILED = re.compile(rf"(.+), ({'|'.join(ARTICLES)})", re.IGNORECASE)
+_DIVIDER = re.compile(r": | [-–—] | \(")
+_SPELT = "one two three four five six seven eight nine ten eleven twelve thirteen"
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
+_NUMERALS = [
+    (str(number), *words)
+    for number, words in enumerate(zip(_SPELT.split(), _ROMAN.split(), strict=True), 1)
+]
+_ABBREVIATED = [("vs", "versus"), ("dr", "doctor", "drive"), ("mr", "mister"), ("st", "saint")]
+_SAME = {word: group for group in (*_NUMERALS, *_ABBREVIATED) for word in group if word != "i"}
+_INSTALMENTS = ("part", "pt", "vol", "volume", "episode", "chapter", "book")
+_NUMBER = "|".join(word for group in _NUMERALS for word in group)
+_INSTALMENT = re.compile(rf" (?:{'|'.join(_INSTALMENTS)}) ({_NUMBER})\b")
+_DIGITS = {word: group[0] for group in _NUMERALS for word in group}
+_LONGEST_GRAMMAR_WORD = 3
+_FEWEST_INITIALS = 4
+
+
+class Form(IntEnum):
+    """How much of a title a spelling leaves out, where it is not the title itself."""
+
+    REWORDED = 1
+    """Nothing: "Rocky 2"."""
+    SHORT = 2
+    """An article, or what stands on one side of a colon."""
+    PART = 3
+    """Any words at one end, or all but the initials."""
+
+
+def spellings(name: str) -> list[str]:
+    """People leave out apostrophes, hyphens, dots and ampersands."""
+    forms = [name]
+    if _PUNCTUATED.search(name):
+        forms += [_APOSTROPHE.sub("", name), _JOINER.sub("", name), name.replace("&", " ")]
+    return [spelling for spelling in dict.fromkeys(map(phrase, forms)) if spelling]
+
+
+def plural(spelling: str) -> str:
+    if re.search("[^aeiou]y$", spelling):
+        return spelling[:-1] + "ies"
+    return spelling + ("es" if spelling.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def variants(title: str, spelt: list[str]) -> dict[str, Form]:
+    """Every spelling of a title beside `spelt`, which is its `spellings`."""
+    # Some exports escape titles as URLs do, and libraries file "The Thing" as "Thing, The".
+    mended = unquote(title)
+    if filed := "," in mended and _FILED.fullmatch(mended):
+        mended = f"{filed[2]} {filed[1]}"
+    wholes = spelt if mended == title else spellings(mended)
+    found = {other: Form.REWORDED for whole in wholes for other in _rewordings(whole)}
+    if dividers := list(_DIVIDER.finditer(mended)):
+        for divider in dividers:
+            for side in spellings(mended[: divider.start()]):
+                for other in _rewordings(side):
+                    found.setdefault(other, Form.SHORT)
+            # Alone, "Part 2" or "Reborn" could follow any title.
+            for side in spellings(mended[divider.end() :]):
+                if not _INSTALMENT.match(f" {side}"):
+                    first, _, rest = side.partition(" ")
+                    stands = rest and (first in ARTICLES or len(first) > _LONGEST_GRAMMAR_WORD)
+                    found.setdefault(side, Form.SHORT if stands else Form.PART)
+    for spelling, form in list(found.items()):
+        first, _, rest = spelling.partition(" ")
+        if rest and first in ARTICLES:
+            found.setdefault(rest, max(form, Form.SHORT))
+    for heading in spellings(mended[: dividers[0].start()])[-1:] if dividers else wholes[-1:]:
+        for initials in _initials(heading.split()):
+            found.setdefault(initials, Form.PART)
+    for whole in wholes[:2]:
+        words = whole.split()
+        if len(words) == 2 or max(map(len, words)) == 1:
+            found.setdefault(whole.replace(" ", ""), Form.SHORT)
+        for part in _parts(words):
+            found.setdefault(part, Form.PART)
+    for spelling in spelt:
+        found.pop(spelling, None)
+    return found
+
+
+def instalment(word: str) -> str | None:
+    """The digits for a folded word that numbers a sequel. Spelt out, it is more often a count."""
+    return _DIGITS.get(word) if word not in _SPELT.split() and word != "i" else None
+
+
+def _rewordings(spelling: str) -> list[str]:
+    """The spelling itself, and with its number or its abbreviation written in other ways."""
+    if numbered := _INSTALMENT.search(spelling):
+        before, after = spelling[: numbered.start()], spelling[numbered.end() :]
+        numbers = _SAME[_DIGITS[numbered[1]]]
+        signs = ("", *(f"{sign} " for sign in _INSTALMENTS))
+        return [f"{before} {sign}{number}{after}" for sign in signs for number in numbers]
+    words = spelling.split()
+    if len(words) == 1 or _SAME.keys().isdisjoint(words):
+        return [spelling]
+    found = [
+        " ".join((*words[:place], other, *words[place + 1 :]))
+        for place, word in enumerate(words)
+        for other in _SAME.get(word, ())
+        # Only a sequel's number is ever Roman, and it doesn't come first.
+        if other != "i" and (place or other == word or other not in _ROMAN.split())
+    ]
+    if instalment(words[-1]):
+        found += [" ".join((*words[:-1], "part", number)) for number in _SAME[words[-1]]]
+    return found
+
+
+def _initials(words: list[str]) -> list[str]:
+    """With and without an article's. Fewer than four letters would stand for too much else."""
+    if len(words) < _FEWEST_INITIALS:
+        return []
+    letters = "".join(word[0] for word in words)
+    forms = [letters, letters[1:]] if words[0] in ARTICLES else [letters]
+    return [form for form in forms if len(form) >= _FEWEST_INITIALS and form.isascii()]
+
+
+def _parts(words: list[str]) -> Iterator[str]:
+    """Its first words, with or without an article, and its last two or three."""
+    start = int(words[0] in ARTICLES)
+    for end in range(start + 1, len(words)):
+        if len(words[end - 1]) > _LONGEST_GRAMMAR_WORD:
+            yield " ".join(words[:end])
+            if start:
+                yield " ".join(words[start:end])
+    for first in range(max(start + 1, len(words) - 3), len(words) - 1):
+        if len(words[first]) > _LONGEST_GRAMMAR_WORD:
+            yield " ".join(words[first:])

@@ -1,0 +1,47 @@
+"""How common each word is, as an ordinary word and as a part of somebody's name."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from crs_core.data.records import Catalog
+from crs_core.understanding.words import phrase
+
+# Enough to know the common words, and few enough to read whenever a linker is loaded.
+_MOST_ITEMS = 10_000
+_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞΑ-ΩА-Я]\w+")
+_LOWER_CASE = re.compile(r"(?<!\w)[^\W_A-ZÀ-ÞΑ-ΩА-Я]\w*")
+# So little text says nothing about how common a word is.
+_LEAST_TEXT = 20_000
+_UNSEEN = 0.1
+# Words keep company, so a phrase is far commoner than chance would have it.
+_COLLOCATION = 30
+
+
+class Vocabulary:
+    """Descriptions and attribute values stand in for a dictionary, with `said` from the chats."""
+
+    def __init__(self, catalog: Catalog, said: Mapping[str, int]) -> None:
+        sample = catalog.items[:: len(catalog) // _MOST_ITEMS + 1]
+        prose = "\n".join(item.description for item in sample)
+        lists = (values for item in sample for values in item.attributes.values())
+        names = " ".join(value for values in lists for value in values if not value.islower())
+        self.plain = Counter(phrase(" ".join(_LOWER_CASE.findall(prose))).split())
+        self.plain.update(said)
+        self.proper = Counter(phrase(" ".join(_MID_SENTENCE_CAPITAL.findall(prose))).split())
+        self.proper.update(phrase(names).split())
+        self._size = max(self.plain.total(), _LEAST_TEXT)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.plain or word in self.proper
+
+    def expected(self, words: list[str]) -> float:
+        """How many plain uses of a phrase its words' own counts would lead one to expect."""
+        rarest, *others = sorted(self.plain.get(word, _UNSEEN) for word in words)
+        for count in others:
+            rarest *= min(0.5, _COLLOCATION * count / self._size)
+        return rarest
+
+    def as_other_name(self, words: list[str]) -> float:
+        """How often the phrase may be somebody's or some place's name."""
+        return min(self.proper.get(word, 0) for word in words) / 10 ** (len(words) - 1)
