@@ -26,6 +26,8 @@ from crs_core.understanding.linker import Linker, Usage
 
 HALVES = ("development", "held-out")
 RESAMPLES = 2000
+# Longer posts are lists, and often only their first titles were labelled.
+SHORT_POST_LINES = 15
 MESSAGE_WORDS = 100
 GENERATED_TITLES = 100_000
 
@@ -38,6 +40,10 @@ Case = tuple[str, set[str]]  # A text, and the titles that it names
 
 def half(text: str) -> str:
     return HALVES[hashlib.sha256(text.encode()).digest()[0] >= 128]
+
+
+def lines(text: str) -> int:
+    return sum(bool(line.strip()) for line in text.splitlines())
 
 
 def key(title: str) -> str:
@@ -127,8 +133,8 @@ def main() -> None:
 
     dataset = Dataset.open(options.data)
     titles = {key(item.title) for item in dataset.catalog.items} - {""}
-    lines = options.mentions.read_text(encoding="utf-8").splitlines()
-    posts = [post for post in map(json.loads, lines) if half(post["text"]) in options.halves]
+    with options.mentions.open(encoding="utf-8") as file:
+        posts = [post for post in map(json.loads, file) if half(post["text"]) in options.halves]
     matchings: dict[str, dict[str, str]] = {"title": {}}
     if options.ids:
         with options.ids.open(encoding="utf-8", newline="") as file:
@@ -136,8 +142,10 @@ def main() -> None:
             matchings["title or id"] = {row["imdb_id"]: key(row["title"]) for row in rows}
     for matching, by_id in matchings.items():
         for name in options.halves:
-            cases = (post_case(p, titles, by_id) for p in posts if half(p["text"]) == name)
+            cases = [post_case(p, titles, by_id) for p in posts if half(p["text"]) == name]
             report(f"{name}, {matching}", dataset.linker, cases)
+            short = (case for case in cases if lines(case[0]) <= SHORT_POST_LINES)
+            report("  short posts", dataset.linker, short)
     chats = chat_cases(dataset)
     report("chats", dataset.linker, chats)
     report("chats in lower case", dataset.linker, ((text.lower(), named) for text, named in chats))

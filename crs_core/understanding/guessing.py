@@ -1,6 +1,7 @@
 """Chooses the matches that name items, in a text that nobody has labelled."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,23 +10,27 @@ from crs_core.data.records import Catalog, Item
 from crs_core.understanding.lexicon import Lexicon, Match
 from crs_core.understanding.marks import Place
 from crs_core.understanding.namesakes import choose
-from crs_core.understanding.odds import Odds, Scene
+from crs_core.understanding.odds import Odds, Record, Scene
 from crs_core.understanding.spellings import instalment
 from crs_core.understanding.usage import Usage
 from crs_core.understanding.words import Span
 
+# In log-odds, as in `odds`.
 _DATED = 8.0
 _LOOSE_YEAR = 2.0
 _LISTED = 3.0
-_ENDS_LIST = 1.5
+_LISTED_RUNNING_ON = 1.5
 _CAPITALS_ELSEWHERE = -1.5
 _SURE = 2.0
-_HOPELESS = -4.0
+# No cue lifts a match from here, nor a neighbour in a list.
+_HOPELESS = -3.0
 
-_RUNS_ON = re.compile(r" [^\W\d]")
+_RUNS_ON = re.compile(r"[ '’](?!and |or )[^\W\d]")
+_OPENS = re.compile(r"^|(?<=\n)|(?<=[.!?] )")
 _URL = re.compile(r"(?:https?://|www\.)[^\s)\]]+")
 _BETWEEN_LISTED = re.compile(
-    r"[\"”*_!?.]*(?: *[,;/\n][\s*•\"“_,-]*(?:(?:and|or|&) )?| (?:and|or|&) )[\"“*_]*(?:[Tt]he )?"
+    r"[\"”*_!?.]*+(?: *+[,;/\n][\s*•\"“_,-]*+(?:(?:and|or|&) )?| (?:and|or|&) )"
+    r"[\"“*_]*+(?:[Tt]he )?"
 )
 _FIRST_INSTALMENT = re.compile(r"(?: (?:parts?|vols?\.?|volumes?))? 1\b", re.IGNORECASE)
 _NEXT_INSTALMENT = re.compile(r"(?:,? (?:and|or|&) |, ?)(\d|[IVX]{2,4})\b(?![.,:/]\d)")
@@ -55,25 +60,22 @@ class Guesser:
         self, text: str, words: list[str], spans: list[Span], matches: Sequence[Match]
     ) -> list[Guess]:
         """The matches that are meant. They may overlap."""
-        titles = list(self._hopeful(text, spans, matches))
+        titles = list(self._hopeful(text, words, spans, matches))
         if not titles:
             return []
-        names = {
-            number
-            for first, last, entry, typos in (*titles, *(m for m in matches if m.entry.value))
-            if not typos and (entry.value or (entry.items and not self._usage.ordinary(entry.phrase)))
-            for number in range(first, last + 1)
-        }
-        scene = Scene(words, names, no_capitals=text[1:].islower())
-        urls = [url.span() for url in _URL.finditer(text)] if "//" in text or "www" in text else []
+        known = [match for match in matches if match.entry.value]
+        known += [
+            m for m, _ in titles if m.entry.items and not self._usage.ordinary(m.entry.phrase)
+        ]
+        names = {n for first, last, _, typos in known if not typos for n in range(first, last + 1)}
+        scene = Scene(words, names, no_capitals=text.islower())
         guesses = []
-        for match in titles:
+        for match, record in titles:
             place = Place(text, spans, match.first, match.last)
-            odds = self._odds.of(match, place, scene)
+            odds = self._odds.of(match, record, place, scene)
             if (
-                (odds > _HOPELESS or place.may_be_dated())
+                (odds > _HOPELESS or (match.entry.items and place.may_be_dated()))
                 and not place.splits_a_word()
-                and not any(start <= place.start < end for start, end in urls)
                 and (found := self._dated(match, place, odds))
             ):
                 guesses.append(found)
@@ -82,24 +84,30 @@ class Guesser:
         meant = [found for found in guesses if found.odds > 0]
         return meant + [sequel for found in meant for sequel in self._sequels(found, text)]
 
-    def _hopeful(self, text: str, spans: list[Span], matches: Sequence[Match]) -> Iterator[Match]:
+    def _hopeful(
+        self, text: str, words: list[str], spans: list[Span], matches: Sequence[Match]
+    ) -> Iterator[tuple[Match, Record]]:
         """Most matches are common words in the run of a sentence, which nothing could save."""
+        urls = [edge for url in _URL.finditer(text) for edge in url.span()]
         for match in matches:
-            first, last, entry, typos = match
-            if not entry.items and (entry.value or not entry.alluded):
+            first, last, entry, _ = match
+            if not (entry.may_be_item and (record := self._odds.record(match, words))):
                 continue
             start, end = spans[first][0], spans[last][1]
-            if not typos and text[start:end].islower():
-                odds = self._odds.lower_case(entry)
-                if odds < _HOPELESS and _RUNS_ON.match(text, end):
+            if record["lower"] < _HOPELESS and _RUNS_ON.match(text, end):
+                written = text[start:end]
+                if written.islower() or written == "I":
                     continue
-            yield match
+                if first == last and record["unclear"] < _HOPELESS and _OPENS.match(text, start):
+                    continue
+            if bisect(urls, start) % 2 == 0:
+                yield match, record
 
     def _dated(self, match: Match, place: Place, odds: float) -> Guess | None:
         """The item that fits the year, if there is one, and the odds with it."""
         entry = match.entry
         title = max((item.title for item in entry.items or entry.alluded), key=len)
-        year, loose_year = place.extent(title)[2], place.loose_year()
+        year, loose_year = place.extent(title)[2], place.nearby_year()
         if year is None and (
             place.runs_over_sentences(title) or (entry.category and not place.quoted())
         ):
@@ -159,4 +167,4 @@ def _weigh_together(guesses: list[Guess], text: str) -> None:
             if doubted.place.closes(doubted.match.last):
                 doubted.odds += _LISTED
             elif "\n" not in doubted.place.gap(doubted.match.first):
-                doubted.odds += _ENDS_LIST
+                doubted.odds += _LISTED_RUNNING_ON

@@ -1,7 +1,9 @@
 """Every way of spelling a catalogue's titles and attribute values, and where a text has them."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +36,11 @@ class Entry:
     def in_full(self) -> bool:
         return bool(self.items or self.value)
 
+    @property
+    def may_be_item(self) -> bool:
+        """A variant gives way to a value: a person isn't short for a show named after them."""
+        return bool(self.items or (self.alluded and not self.value))
+
 
 class Match(NamedTuple):
     """An entry on the words `first` to `last`, both included."""
@@ -44,9 +51,22 @@ class Match(NamedTuple):
     typos: int
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Entries hold no cycles, yet the collector would go over them again and again as they grow."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
 class Lexicon:
     """A trie of words, flattened: every beginning of an entry is a key too, if only to None."""
 
+    @_collector_paused()
     def __init__(self, catalog: Catalog) -> None:
         self._entries: dict[str, Entry | None] = {}
         words: dict[str, None] = {}
@@ -58,9 +78,9 @@ class Lexicon:
                 words |= dict.fromkeys(spelling.split())
             for spelling, form in variants(item.title, spelt).items():
                 self._add_variant(spelling, form, item)
-        for entry in self._entries.values():
-            if entry and len(entry.alluded) > _MOST_NAMESAKES:
-                entry.alluded = ()
+        for shared in self._entries.values():
+            if shared and len(shared.alluded) > _MOST_NAMESAKES:
+                shared.alluded = ()
         values = _values(catalog)
         for value, category in values.items():
             for spelling in spellings(value):
@@ -88,23 +108,27 @@ class Lexicon:
         """Every entry among folded words, overlapping or not, in the order of their ends."""
         entries, near = self._entries, self._typos.near
         found: list[Match] = []
+        # Each is a key so far, with the space after it, its first word's place and its typos.
         begun: list[tuple[str, int, int]] = []
-        earlier = begun
+        earlier: list[tuple[str, int, int]] = []
         for last, word in enumerate(words):
             mended = near(word)
             begun.append(("", last, 0))
             if last and words[last - 1] + word in self.title_words:
                 # A word typed as two: "money ball", "poet's".
-                begun += [(s + words[last - 1], n, 1) for s, n, typos in earlier if not typos]
+                joined = [(s + words[last - 1], n, 1) for s, n, typos in earlier if not typos]
+                earlier, begun = begun, begun + joined
+            else:
+                earlier = begun
             going_on = []
             for start, first, typos in begun:
                 if (spelling := start + word) in entries:
                     going_on.append((spelling, first, typos))
-                if typos < _MOST_TYPOS:
+                if mended and typos < _MOST_TYPOS:
                     for other in mended:
                         if (spelling := start + other) in entries:
                             going_on.append((spelling, first, typos + 1))
-            earlier, begun = [state for state in begun if state[0][-1:] in " "], []
+            begun = []
             for spelling, first, typos in going_on:
                 begun.append((spelling + " ", first, typos))
                 entry = entries[spelling]

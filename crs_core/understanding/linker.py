@@ -18,7 +18,6 @@ __all__ = ["Linker", "Mention", "Usage"]
 _TITLE_AND_YEAR = re.compile(r"(.*\S)[\s,]*(?:[(\[](-?\d{3,4})[)\]]|\s(\d{4}))\s*", re.DOTALL)
 
 
-
 @dataclass(frozen=True, slots=True)
 class Mention:
     """`key` is an item's id or a case-folded value. An item's span includes its "(year)"."""

@@ -9,6 +9,8 @@ from crs_core.understanding.words import Span
 
 _YEAR = re.compile(r" *[(\[] *(-?\d{3,4}) *[)\]]")
 _BARE_YEAR = re.compile(r"[\"”’']?,? [(\[]?(?:from )?(\d{4})\b")
+_YEAR_AFTER = re.compile(r",? \(?(?:the|in|of) (\d{4})\b")
+_YEAR_BEFORE = re.compile(r"\b(\d{4})(?:['’]s)? (?:[a-z]+ of )?$")
 _SENTENCE_BREAK = re.compile(r"[.!?…\n:;。]")
 _INNER_BREAK = re.compile(r"[!?]\s|\n|\w{4}\.\s")
 _LETTERS = re.compile(r"\D.")
@@ -84,6 +86,13 @@ class Place:
         """A year that follows in any form. It can choose among titles, but proves nothing."""
         year = _BARE_YEAR.match(self.text, self.end)
         return int(year[1]) if year else None
+
+    def nearby_year(self) -> int | None:
+        """A `loose_year`, or one as in "the 1984 Dune" and "Dune, the 1984 one"."""
+        year = _YEAR_AFTER.match(self.text, self.end) or _YEAR_BEFORE.search(
+            self.text, max(0, self.start - 20), self.start
+        )
+        return self.loose_year() or (int(year[1]) if year else None)
 
     def quoted(self) -> bool:
         start, end = self.start, self.end

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import islice
 from urllib.parse import unquote
 
 from crs_core.understanding.words import phrase
@@ -13,21 +14,29 @@ _APOSTROPHE = re.compile("['’]")
 _JOINER = re.compile(r"(?<=\w)['’.·-](?=\w)")
 _PUNCTUATED = re.compile("['’.·&-]")
 _FILED = re.compile(rf"(.+), ({'|'.join(ARTICLES)})", re.IGNORECASE)
-_DIVIDER = re.compile(r": | [-–—] | \(")
+_DIVIDER = re.compile(r"[:;] | [-–—] | \(|, or ")
 _SPELT = "one two three four five six seven eight nine ten eleven twelve thirteen"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
 _NUMERALS = [
     (str(number), *words)
     for number, words in enumerate(zip(_SPELT.split(), _ROMAN.split(), strict=True), 1)
 ]
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ROUND = [(str(10 * number), word) for number, word in enumerate(_TENS.split(), 2)]
 _ABBREVIATED = [("vs", "versus"), ("dr", "doctor", "drive"), ("mr", "mister"), ("st", "saint")]
-_SAME = {word: group for group in (*_NUMERALS, *_ABBREVIATED) for word in group if word != "i"}
+_SAME = {
+    word: group for group in (*_NUMERALS, *_ROUND, *_ABBREVIATED) for word in group if word != "i"
+}
 _INSTALMENTS = ("part", "pt", "vol", "volume", "episode", "chapter", "book")
 _NUMBER = "|".join(word for group in _NUMERALS for word in group)
 _INSTALMENT = re.compile(rf" (?:{'|'.join(_INSTALMENTS)}) ({_NUMBER})\b")
 _DIGITS = {word: group[0] for group in _NUMERALS for word in group}
+_COUNTS = frozenset((*_SPELT.split(), "i"))
 _LONGEST_GRAMMAR_WORD = 3
 _FEWEST_INITIALS = 4
+# A shop's titles run to dozens of words, and every variant of them would take memory.
+_MOST_DIVIDERS = 2
+_LONGEST_PART = 6
 
 
 class Form(IntEnum):
@@ -63,30 +72,23 @@ def variants(title: str, spelt: list[str]) -> dict[str, Form]:
         mended = f"{filed[2]} {filed[1]}"
     wholes = spelt if mended == title else spellings(mended)
     found = {other: Form.REWORDED for whole in wholes for other in _rewordings(whole)}
-    if dividers := list(_DIVIDER.finditer(mended)):
-        for divider in dividers:
-            for side in spellings(mended[: divider.start()]):
-                for other in _rewordings(side):
-                    found.setdefault(other, Form.SHORT)
-            # Alone, "Part 2" or "Reborn" could follow any title.
-            for side in spellings(mended[divider.end() :]):
-                if not _INSTALMENT.match(f" {side}"):
-                    first, _, rest = side.partition(" ")
-                    stands = rest and (first in ARTICLES or len(first) > _LONGEST_GRAMMAR_WORD)
-                    found.setdefault(side, Form.SHORT if stands else Form.PART)
+    dividers = list(islice(_DIVIDER.finditer(mended), _MOST_DIVIDERS))
+    for divider in dividers:
+        for spelling, form in _sides(mended[: divider.start()], mended[divider.end() :]):
+            found.setdefault(spelling, form)
     for spelling, form in list(found.items()):
         first, _, rest = spelling.partition(" ")
         if rest and first in ARTICLES:
             found.setdefault(rest, max(form, Form.SHORT))
-    for heading in spellings(mended[: dividers[0].start()])[-1:] if dividers else wholes[-1:]:
-        for initials in _initials(heading.split()):
-            found.setdefault(initials, Form.PART)
     for whole in wholes[:2]:
         words = whole.split()
         if len(words) == 2 or max(map(len, words)) == 1:
-            found.setdefault(whole.replace(" ", ""), Form.SHORT)
+            found.setdefault("".join(words), Form.SHORT)
         for part in _parts(words):
             found.setdefault(part, Form.PART)
+    headings = spellings(mended[: dividers[0].start()]) if dividers else wholes
+    for initials in _initials(headings[-1].split()) if headings else ():
+        found.setdefault(initials, Form.PART)
     for spelling in spelt:
         found.pop(spelling, None)
     return found
@@ -94,7 +96,7 @@ def variants(title: str, spelt: list[str]) -> dict[str, Form]:
 
 def instalment(word: str) -> str | None:
     """The digits for a folded word that numbers a sequel. Spelt out, it is more often a count."""
-    return _DIGITS.get(word) if word not in _SPELT.split() and word != "i" else None
+    return _DIGITS.get(word) if word not in _COUNTS else None
 
 
 def _rewordings(spelling: str) -> list[str]:
@@ -119,6 +121,18 @@ def _rewordings(spelling: str) -> list[str]:
     return found
 
 
+def _sides(heading: str, subtitle: str) -> Iterator[tuple[str, Form]]:
+    for side in spellings(heading):
+        for spelling in _rewordings(side):
+            yield spelling, Form.SHORT
+    for side in spellings(subtitle):
+        # "Part 2" could follow any title, and "Reborn" or "On Earth" almost any.
+        if not _INSTALMENT.match(f" {side}"):
+            first, _, rest = side.partition(" ")
+            stands = rest and (first in ARTICLES or len(first) > _LONGEST_GRAMMAR_WORD)
+            yield side, Form.SHORT if stands else Form.PART
+
+
 def _initials(words: list[str]) -> list[str]:
     """With and without an article's. Fewer than four letters would stand for too much else."""
     if len(words) < _FEWEST_INITIALS:
@@ -131,7 +145,7 @@ def _initials(words: list[str]) -> list[str]:
 def _parts(words: list[str]) -> Iterator[str]:
     """Its first words, with or without an article, and its last two or three."""
     start = int(words[0] in ARTICLES)
-    for end in range(start + 1, len(words)):
+    for end in range(start + 1, min(len(words), start + _LONGEST_PART + 1)):
         if len(words[end - 1]) > _LONGEST_GRAMMAR_WORD:
             yield " ".join(words[:end])
             if start:

@@ -1,21 +1,21 @@
 """Which of a set of words a typed word is one slip away from."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache
-from os.path import commonprefix
 
-SHORTEST_WORD = 4
-LONGEST_WORD = 24
+_SHORTEST = 4
+_SHORTEST_KNOWN = 5
+_LONGEST = 24
 
 
 class Typos:
     """A slip is a letter added, dropped or changed, or two swapped, and is not in the first.
 
-    It leaves one half of a word as it was, so words are indexed by their two ends. That takes a
-    quarter of the entries that indexing each deletion would.
+    It leaves one half of a word as it was, so words are indexed by their two ends.
     """
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Collection[str]) -> None:
+        self._known = words
         self._words: dict[tuple[int, int, str], list[str]] = {}
         for word in filter(_mendable, words):
             for key in _ends(word, len(word)):
@@ -23,7 +23,8 @@ class Typos:
         self.near = lru_cache(maxsize=65_536)(self._near)
 
     def _near(self, typed: str) -> tuple[str, ...]:
-        if not _mendable(typed):
+        # Short words are each a slip from many others, so a known one is taken as it stands.
+        if not _mendable(typed) or (len(typed) < _SHORTEST_KNOWN and typed in self._known):
             return ()
         lengths = range(len(typed) - 1, len(typed) + 2)
         alike = (w for n in lengths for key in _ends(typed, n) for w in self._words.get(key, ()))
@@ -31,7 +32,7 @@ class Typos:
 
 
 def _mendable(word: str) -> bool:
-    return SHORTEST_WORD <= len(word) <= LONGEST_WORD and word.isalpha()
+    return _SHORTEST <= len(word) <= _LONGEST and word.isalpha()
 
 
 def _ends(word: str, length: int) -> tuple[tuple[int, int, str], ...]:
@@ -41,7 +42,11 @@ def _ends(word: str, length: int) -> tuple[tuple[int, int, str], ...]:
 
 
 def _one_slip(typed: str, word: str) -> bool:
-    shared = len(commonprefix((typed, word)))
+    shared = 0
+    for letter, other in zip(typed, word, strict=False):
+        if letter != other:
+            break
+        shared += 1
     left, right = typed[shared:], word[shared:]
     return left != right and (
         left[1:] in (right, right[1:])

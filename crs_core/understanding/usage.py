@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crs_core.data.records import Catalog, Message
+from crs_core.data.records import Catalog, Item, Message
 from crs_core.understanding.lexicon import Lexicon, Match
 from crs_core.understanding.marks import Place
 from crs_core.understanding.vocabulary import Vocabulary
@@ -50,6 +50,10 @@ class Usage:
     def everyday(self, phrase: str) -> bool:
         """Whether the phrase is so common that stray capitals outnumber its uses as a name."""
         return self.plain.get(phrase, 0) > 20 * (self.meant.get(phrase, 0) + 1)
+
+    def mentions(self, item: Item) -> int:
+        """Unlabelled chats seldom give years, so there the title's count is the better one."""
+        return self.popularity.get(item.id) or self.meant.get(phrase(item.title), 0)
 
     def save(self, path: Path) -> None:
         counts = {name: dict(counted) for name, counted in vars(self).items()}
@@ -114,7 +118,7 @@ class _Tally:
                 self._meant[entry.phrase] += 1
                 if entry.items:
                     self._add_neighbours(place, words, dated=year is not None)
-            elif _plain(place, labelled=labels is not None and bool(entry.items or entry.alluded and not entry.value)):
+            elif _plain(place, labelled=labels is not None and entry.may_be_item):
                 self._plain[entry.phrase] += 1
 
     def _add_neighbours(self, place: Place, words: list[str], dated: bool) -> None:
@@ -168,7 +172,9 @@ def _places(
     text: str, words: list[str], spans: list[Span], lexicon: Lexicon
 ) -> Iterator[tuple[Match, Place]]:
     """The matches that aren't part of a title or a value in full."""
-    found = sorted(lexicon.find(words), key=lambda m: (m.first, -m.last, m.typos, not m.entry.in_full))
+    found = sorted(
+        lexicon.find(words), key=lambda m: (m.first, -m.last, m.typos, not m.entry.in_full)
+    )
     reached = -1
     for match in found:
         if match.last > reached:

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from crs_core.data.records import Catalog
 from crs_core.understanding.words import phrase
 
 # Enough to know the common words, and few enough to read whenever a linker is loaded.
 _MOST_ITEMS = 10_000
-_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞΑ-ΩА-Я]\w+")
-_LOWER_CASE = re.compile(r"(?<!\w)[^\W_A-ZÀ-ÞΑ-ΩА-Я]\w*")
+_WORD = re.compile(r"\w+")
+_MID_SENTENCE_WORD = re.compile(r"(?<=[\w,] )[^\Wa-z]\w+")
 # So little text says nothing about how common a word is.
 _LEAST_TEXT = 20_000
-_UNSEEN = 0.1
+UNSEEN = 0.1
 # Words keep company, so a phrase is far commoner than chance would have it.
 _COLLOCATION = 30
 
@@ -26,10 +26,11 @@ class Vocabulary:
         prose = "\n".join(item.description for item in sample)
         lists = (values for item in sample for values in item.attributes.values())
         names = " ".join(value for values in lists for value in values if not value.islower())
-        self.plain = Counter(phrase(" ".join(_LOWER_CASE.findall(prose))).split())
+        # A script without capitals is in neither count, since it doesn't show which is which.
+        self.plain = _folded(_WORD.findall(prose), lambda word: word.islower() or word.isdigit())
         self.plain.update(said)
-        self.proper = Counter(phrase(" ".join(_MID_SENTENCE_CAPITAL.findall(prose))).split())
-        self.proper.update(phrase(names).split())
+        self.proper = _folded(_MID_SENTENCE_WORD.findall(prose), lambda word: word[0].isupper())
+        self.proper += _folded(_WORD.findall(names), lambda word: word[0].isupper())
         self._size = max(self.plain.total(), _LEAST_TEXT)
 
     def __contains__(self, word: str) -> bool:
@@ -37,7 +38,7 @@ class Vocabulary:
 
     def expected(self, words: list[str]) -> float:
         """How many plain uses of a phrase its words' own counts would lead one to expect."""
-        rarest, *others = sorted(self.plain.get(word, _UNSEEN) for word in words)
+        rarest, *others = sorted(self.plain.get(word, UNSEEN) for word in words)
         for count in others:
             rarest *= min(0.5, _COLLOCATION * count / self._size)
         return rarest
@@ -45,3 +46,11 @@ class Vocabulary:
     def as_other_name(self, words: list[str]) -> float:
         """How often the phrase may be somebody's or some place's name."""
         return min(self.proper.get(word, 0) for word in words) / 10 ** (len(words) - 1)
+
+
+def _folded(written: list[str], wanted: Callable[[str], bool]) -> Counter[str]:
+    counts = Counter[str]()
+    for word, count in Counter(written).items():
+        if wanted(word):
+            counts[phrase(word)] += count
+    return counts

@@ -154,7 +154,18 @@ def test_usage_is_counts_of_catalogue_phrases(tmp_path):
         plain={"alien": 2, "you": 60, "it": 60, "the thing": 2, "saw": 2, "rain": 2},
         popularity={"it17": 1},
         overused={"love": 60},
+        # Not "thank", "is" or "secret", which the catalogue lacks.
+        words=dict.fromkeys(("you", "love", "it"), 60)
+        | dict.fromkeys(("the", "thing", "saw", "rain"), 2)
+        | dict.fromkeys(("a", "comedy", "thriller"), 1),
     )
+
+
+def test_usage_without_word_counts_is_read(tmp_path):
+    path = tmp_path / "usage.json"
+    path.write_text('{"meant": {}, "overused": {}, "plain": {"alien": 9}, "popularity": {}}')
+    linker = Linker(CATALOG, Usage.load(path))
+    assert [m.key for m in linker.link("an alien in blade runer 2049")] == ["br"]
 
 
 def test_an_empty_catalogue_links_nothing():
