@@ -159,6 +159,9 @@ class Place:
         """
         if self.gap(self.first) == "-":
             return "adjoined"
+        owned = self.last + 2
+        if self.possessive() and self.gap(owned) == " " and self.capitalised(owned):
+            return None if owned in known else "connected"
         ties: list[int] = []
         for edge, step in ((self.first, -1), (self.last, 1)):
             for distance in range(1, _MOST_CONNECTORS + 2):

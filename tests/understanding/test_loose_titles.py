@@ -57,6 +57,7 @@ TALK = [
     ),
     *[Message("user", "Thank you, I told her to look inside the car for a day", ())] * 200,
     *[Message("user", "we sat in the heat by the radio", ())] * 4,
+    *[Message("user", "the radio is scary", ())] * 20,
 ]
 LINKER = Linker(CATALOG, learn_usage(CATALOG, TALK))
 
@@ -109,6 +110,7 @@ def test_links(text, expected):
         "I had these: rain, heat",
         "I liked Rocky 9 a lot",
         "I liked Talk Radio",
+        "I liked Radio's Ghost",
         "I liked Sons of the Radio",
         "I liked:\nInside\nBreach\n",
         "Lord of the Rings (1978)",
