@@ -62,6 +62,17 @@ class Design:
             for key, domain in self.options.items()
         }
 
+    @property
+    def size(self) -> float:
+        """How many different settings there are."""
+
+        def choices(key: str, domain: Domain) -> float:
+            if not isinstance(domain, Span):
+                return len(domain)
+            return domain.high - domain.low + 1 if self.is_whole(key) else math.inf
+
+        return math.prod(choices(*option) for option in self.options.items())
+
     def is_whole(self, key: str) -> bool:
         """Whether the option takes whole numbers only."""
         span = self.options[key]

@@ -66,7 +66,7 @@ def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: 
             # `replace` leaves out the dataset's cached tables, which each trial would be sent.
             study = Study(design, job, replace(dataset), work.place, scale, work.run.tracker)
             trials = Trials(study, work.run, effort.concurrent)
-            trials.search(effort.trials)
+            trials.search(int(min(effort.trials, design.size)))
             best = _best(trials.ledger)
             verdict, comparison = _confirm(design, trials, best) if effort.confirm else ("", None)
             job = study.job_of(best)

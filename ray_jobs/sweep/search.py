@@ -20,6 +20,7 @@ SCORE, PROGRESS = "score", "progress"
 FIRST_RUNG, END = 25, 100
 DIGITS = 3
 MOST_RANDOM_TRIALS = 10
+MOST_DRAWS = 200
 
 
 Opened = Callable[[Trial], dict[str, int]]
@@ -49,7 +50,7 @@ class Search(OptunaSearch):
     ) -> None:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._design, self._ledger, self._again = design, ledger, list(again)
-        self._opened = opened
+        self._opened, self._draws = opened, dict[str, str]()
         sampler = optuna.samplers.TPESampler(
             seed=design.recipe.seed + len(ledger.trials),
             n_startup_trials=min(max(total // 3, 3), MOST_RANDOM_TRIALS),
@@ -65,9 +66,18 @@ class Search(OptunaSearch):
                 self.add_evaluated_point(self._point(trial.settings), trial.score)
 
     def suggest(self, trial_id: str) -> dict[str, int]:
-        point = super().suggest(trial_id)
-        trial = self._again.pop(0) if self._again else self._ledger.add(self._settings(point))
-        return self._opened(trial)
+        """Optuna may repeat itself. A repeat is told as pruned, which turns it elsewhere."""
+        tried = [trial.settings for trial in self._ledger.searched]
+        for draw in range(1, MOST_DRAWS + 1):
+            self._draws[trial_id] = f"{trial_id}-{draw}"
+            settings = self._settings(super().suggest(self._draws[trial_id]))
+            if self._again or settings not in tried or draw == MOST_DRAWS:
+                break
+            self.on_trial_complete(trial_id)
+        return self._opened(self._again.pop(0) if self._again else self._ledger.add(settings))
+
+    def on_trial_complete(self, trial_id: str, *details: Any, **more: Any) -> None:
+        super().on_trial_complete(self._draws[trial_id], *details, **more)
 
     def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
         """Only a trial's last score guides the search, and a failed one has none."""

@@ -12,8 +12,8 @@ from tests.tracked import children, client_in, run_named
 
 pytestmark = pytest.mark.ray
 
-# The first trial is the base recipe, and the second draws the rate that turns the loss into NaN.
-SPACE = "recipe: smoke\ntrials: 2\noptions:\n  recommender.lr: [2e-3, 1e+30]\n"
+# The first trial is the base recipe, and the only other one turns the loss into NaN.
+SPACE = "recipe: smoke\noptions:\n  recommender.lr: [2e-3, 1e+30]\n"
 SWEEP = [*CRS, "sweep", "space.yaml", "--data=data", "--out=swept", *sets(["generators=[]"])]
 
 

@@ -3,8 +3,11 @@ from types import SimpleNamespace
 import pytest
 
 from crs_core.places import Place
+from crs_core.recipes import load_recipe
+from ray_jobs.sweep.design import Design
 from ray_jobs.sweep.ledger import Ledger
-from ray_jobs.sweep.search import PROGRESS, SCORE, Halving
+from ray_jobs.sweep.search import PROGRESS, SCORE, Halving, Search
+from tune_spaces import load_space
 
 pytestmark = pytest.mark.ray  # It starts none, but importing Tune takes seconds.
 
@@ -25,3 +28,14 @@ def state_after(place, score):
 def test_the_weaker_half_stops_even_across_a_restart(tmp_path):
     states = [state_after(Place.of(tmp_path), score) for score in (5, 7, 3, 8, 5.5)]
     assert states == ["finished", "finished", "stopped", "finished", "stopped"]
+
+
+def test_the_base_recipe_comes_first_and_no_settings_twice(dataset, tmp_path):
+    design = Design.of(load_space("relevance"), load_recipe("smoke"), dataset)
+    ledger = Ledger(Place.of(tmp_path))
+    search = Search(design, ledger, [], design.size, lambda trial: trial.settings)
+    for name in map(str, range(design.size)):
+        settings = search.suggest(name)
+        search.on_trial_complete(name, {SCORE: len(settings["contrastive.relevance.method"])})
+    assert ledger[1].settings == design.base()
+    assert len({str(trial.settings) for trial in ledger.trials}) == 32
