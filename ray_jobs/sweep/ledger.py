@@ -18,7 +18,7 @@ class Trial:
     role: Role = "search"
     state: State = "running"
     score: float | None = None
-    """A stopped trial's is its last, after only part of the training."""
+    """A stopped trial's is its last, if every judge had a part in that."""
     curve: list[tuple[float, float]] = field(default_factory=list)
     """Its scores by how far it had come, in percent."""
     error: str | None = None

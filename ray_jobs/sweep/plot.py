@@ -25,7 +25,7 @@ def plot_scores(design: Design, trials: Sequence[Trial], best: Trial, file: Path
     groups = {
         "best": [best],
         "finished": [t for t in trials if t.state == "finished" and t is not best],
-        "stopped early": [t for t in trials if t.state == "stopped"],
+        "stopped early": [t for t in trials if t.state == "stopped" and t.score is not None],
     }
     columns = min(len(design.options), COLUMNS)
     rows = math.ceil(len(design.options) / columns)

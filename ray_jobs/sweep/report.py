@@ -20,7 +20,7 @@ def worded(settings: Mapping[str, Any]) -> str:
 def outcome(trial: Trial) -> str:
     if trial.state == "failed":
         return f"failed. {trial.error}"
-    return f"{_state(trial)}, score {trial.score:.2f}"
+    return _state(trial) + ("" if trial.score is None else f", score {trial.score:.2f}")
 
 
 def short_names(keys: Sequence[str]) -> list[str]:

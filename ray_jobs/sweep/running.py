@@ -14,8 +14,8 @@ from crs_core.errors import UserError
 from ray_jobs.cluster.nodes import this_node
 from ray_jobs.sweep.ledger import Ledger, Trial
 from ray_jobs.sweep.report import outcome, worded
-from ray_jobs.sweep.search import END, PROGRESS, SCORE, Given, Halving, Search
-from ray_jobs.sweep.trial import ERROR, Study, run_trial
+from ray_jobs.sweep.search import END, ERROR, PROGRESS, SCORE, Given, Halving, Search
+from ray_jobs.sweep.trial import Study, run_trial
 from ray_jobs.tracking import Run
 
 TUNE_SETTINGS = {
@@ -41,7 +41,7 @@ class Trials(tune.Callback):
         again = self._reopened(self.ledger.searched)
         if count := len(again) + max(total - len(self.ledger.searched), 0):
             search = Search(self._study.design, self.ledger, again, total, self._open)
-            self._tune(search, count, Halving(self.ledger))
+            self._tune(search, count, Halving(self.ledger, len(self._study.design.judges)))
 
     def run(self, trials: Sequence[Trial]) -> None:
         """Each to its end."""

@@ -15,7 +15,7 @@ from ray_jobs.sweep.design import Design
 from ray_jobs.sweep.ledger import Ledger, Trial
 from tune_spaces import Span
 
-SCORE, PROGRESS = "score", "progress"
+SCORE, PROGRESS, ERROR = "score", "progress", "failure"
 # In percent of a trial. At a quarter and at half of the way, the weaker half stops.
 FIRST_RUNG, END = 25, 100
 DIGITS = 3
@@ -62,8 +62,9 @@ class Search(OptunaSearch):
         space = {key: _distribution(design, key) for key in design.options}
         super().__init__(space, SCORE, "max", list(map(self._point, first)), sampler)
         for trial in ledger.searched:
-            if trial not in again and trial.score is not None:
-                self.add_evaluated_point(self._point(trial.settings), trial.score)
+            if trial not in again:
+                stopped = trial.state == "stopped"
+                self.add_evaluated_point(self._point(trial.settings), trial.score, pruned=stopped)
 
     def suggest(self, trial_id: str) -> dict[str, int]:
         """Optuna may repeat itself. A repeat is told as pruned, which turns it elsewhere."""
@@ -76,8 +77,10 @@ class Search(OptunaSearch):
             self.on_trial_complete(trial_id)
         return self._opened(self._again.pop(0) if self._again else self._ledger.add(settings))
 
-    def on_trial_complete(self, trial_id: str, *details: Any, **more: Any) -> None:
-        super().on_trial_complete(self._draws[trial_id], *details, **more)
+    def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
+        """With no score it counts as pruned: a stopped trial's doesn't compare with final ones."""
+        final = result if result and result.get(PROGRESS) == END and ERROR not in result else None
+        super().on_trial_complete(self._draws[trial_id], final, error)
 
     def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
         """Only a trial's last score guides the search, and a failed one has none."""
@@ -110,9 +113,9 @@ class Halving(ASHAScheduler):
     Tune would kill it, and its workers' CPUs would stay reserved.
     """
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, judges: int) -> None:
         super().__init__(PROGRESS, SCORE, "max", END, FIRST_RUNG, 2, stop_last_trials=False)
-        self._ledger = ledger
+        self._ledger, self._last_judge_begins = ledger, round(END * (judges - 1) / judges, 1)
         for trial in ledger.searched:
             if trial.state in ("finished", "stopped"):
                 earlier = SimpleNamespace(trial_id=f"earlier-{trial.number}")
@@ -125,7 +128,9 @@ class Halving(ASHAScheduler):
             record = self._ledger[trial.config["number"]]
             record.curve.append((result[PROGRESS], result[SCORE]))
             if super().on_trial_result(controller, trial, result) == self.STOP:
-                record.state, record.score = "stopped", result[SCORE]
+                record.state = "stopped"
+                if result[PROGRESS] > self._last_judge_begins:
+                    record.score = result[SCORE]
             self._ledger.save()
         return str(self.CONTINUE)
 

@@ -12,13 +12,11 @@ from crs_core.training.plan import plan_stages
 from ray_jobs.cluster.capacity import Scale, refitted
 from ray_jobs.sweep.design import Design
 from ray_jobs.sweep.ledger import Ledger, Trial
-from ray_jobs.sweep.search import END, PROGRESS, SCORE
+from ray_jobs.sweep.search import END, ERROR, PROGRESS, SCORE
 from ray_jobs.tracking import Run, Tracker
 from ray_jobs.training.events import Event
 from ray_jobs.training.job import Job
 from ray_jobs.training.supervisor import supervise
-
-ERROR = "failure"
 
 
 class _Stopped(Exception):
