@@ -14,7 +14,7 @@ from crs_core.understanding.turns import (
     reply_positions,
     turn_types,
 )
-from crs_core.understanding.wishes import refused_values
+from crs_core.understanding.wishes import WishReader, refused_values
 
 
 class ExchangeReader:
@@ -22,6 +22,7 @@ class ExchangeReader:
 
     def __init__(self, linker: Linker) -> None:
         self._linker, self._situations = linker, Situations(linker.catalog)
+        self._wishes = WishReader(linker.catalog)
 
     def __call__(self, chat: Conversation) -> Iterator[Exchange]:
         mentions = link_messages(chat.messages, self._linker)
@@ -34,7 +35,7 @@ class ExchangeReader:
                 types[n] if self._linker.catalog else None,
                 next(iter(fresh[n]), None),
                 [text for message in spoken[n] for text in message.knowledge],
-                refused_values(chat.messages[:earlier], mentions[:earlier]),
+                refused_values(self._wishes.read(chat.messages[:earlier], mentions[:earlier])),
             )
             if turns[n].text:
                 yield Exchange(situation, turns[n].text)

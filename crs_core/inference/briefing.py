@@ -35,13 +35,14 @@ def brief(query: ChatQuery, recommendation: Recommendation) -> Brief:
         for message, items in zip(query.messages, named, strict=True)
     )
     top = recommendation.items[0].id if recommendation.items else None
+    refusals = (wish for wish in recommendation.constraints if not wish.wanted)
     return Brief(
         messages,
         recommendation.type,
         top,
         recommendation.bundle_version,
         tuple(query.knowledge),
-        tuple(wish.value for wish in recommendation.constraints if not wish.wanted),
+        tuple(value for c in refusals for value in (c.value, *c.alternatives) if value),
         query.generator,
         nothing_left=top is None and recommendation.type == "question",
     )

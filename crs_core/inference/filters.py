@@ -8,15 +8,19 @@ import numpy as np
 from crs_core.data.numbers import as_number
 from crs_core.data.records import Catalog
 from crs_core.inference.schema import Query, Range
+from crs_core.understanding.words import phrase
 
 
 class Filters:
     """An item with no value for an attribute passes no filter on it."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+        self._catalog, self.items = catalog, len(catalog)
+        self._titled: defaultdict[str, list[int]] = defaultdict(list)
+        self._numbers: dict[str, list[tuple[str, float]]] = {}
         self._rows: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
         for row, item in enumerate(catalog.items):
+            self._titled[phrase(item.title) or item.title].append(row)
             year = () if item.year is None else (str(item.year),)
             for name, values in (*item.attributes.items(), ("year", year)):
                 for value in values:
@@ -26,28 +30,36 @@ class Filters:
         """A mask over the catalogue."""
         allowed = np.ones(len(self._catalog), dtype=bool)
         for name, wanted in query.filters.items():
-            passing = np.zeros_like(allowed)
-            for value in self._values(name, wanted):
-                passing[self._rows[name].get(value, [])] = True
-            allowed &= passing
-        excluded = [*query.exclude_ids, *(mentioned if query.exclude_mentioned else ())]
-        allowed[[self._catalog.rows[item] for item in excluded if item in self._catalog]] = False
+            allowed &= self.passing(name, wanted)
+        rows = self._catalog.rows
+        allowed[[rows[item] for item in query.exclude_ids if item in rows]] = False
+        for item in set(mentioned) if query.exclude_mentioned else ():
+            allowed[self._twins(item)] = False
         return allowed
 
-    def holding(self, values: Iterable[str]) -> list[int]:
-        """The rows that have any of the case-folded values, under any attribute."""
-        tables = [self._rows[name] for name in self._catalog.attributes]
-        return list({row for value in values for rows in tables for row in rows.get(value, ())})
+    def passing(self, name: str, wanted: list[str] | Range) -> np.ndarray:
+        """A mask of the items that have one of the values, or one in the range."""
+        passing = np.zeros(self.items, dtype=bool)
+        for value in self._values(name, wanted):
+            passing[self._rows[name].get(value, [])] = True
+        return passing
+
+    def _twins(self, item_id: str) -> list[int]:
+        """The rows with the item's title and year, its own included."""
+        item = self._catalog[item_id]
+        namesakes = self._titled[phrase(item.title) or item.title]
+        return [row for row in namesakes if self._catalog.items[row].year == item.year]
 
     def _values(self, name: str, wanted: list[str] | Range) -> list[str]:
-        if isinstance(wanted, Range):
-            return [value for value in self._rows[name] if _within(value, wanted)]
-        return [value.strip().casefold() for value in wanted]
+        if not isinstance(wanted, Range):
+            return [value.strip().casefold() for value in wanted]
+        if name not in self._numbers:
+            read = ((value, as_number(value)) for value in self._rows[name])
+            self._numbers[name] = [(value, number) for value, number in read if number is not None]
+        return [value for value, number in self._numbers[name] if _within(number, wanted)]
 
 
-def _within(value: str, bounds: Range) -> bool:
-    if (number := as_number(value)) is None:
-        return False
+def _within(number: float, bounds: Range) -> bool:
     return (bounds.min is None or number >= bounds.min) and (
         bounds.max is None or number <= bounds.max
     )

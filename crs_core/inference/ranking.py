@@ -1,78 +1,84 @@
 """Queries become ranked items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from crs_core.bundle.folder import Bundle
 from crs_core.click.recommender.stored import StoredRecommender
+from crs_core.data.records import Message
 from crs_core.inference.device import best_device
 from crs_core.inference.filters import Filters
+from crs_core.inference.meanings import Meanings
+from crs_core.inference.obeying import as_range, penalties
+from crs_core.inference.reading import Reader, Reading, read_plainly
 from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
 from crs_core.understanding.intents import plain_type
-from crs_core.understanding.linker import Mention
-from crs_core.understanding.turns import TURN_TYPES, Turn, TurnType, link_messages, merge_turns
-from crs_core.understanding.wishes import refused_values
-
-# Enough to put an item behind the others. It stays listed, so a misreading empties no list.
-REFUSAL_PENALTY = 30.0
+from crs_core.understanding.turns import TURN_TYPES, TurnType
+from crs_core.understanding.wishes import Wish, WishReader
 
 
 class Ranker:
     def __init__(self, bundle: Bundle) -> None:
-        self._catalog, self._linker, self._version = bundle.catalog, bundle.linker, bundle.version
+        self._catalog, self._version = bundle.catalog, bundle.version
         self._model = StoredRecommender(bundle, best_device())
         self._rules = bundle.recipe.chat.rules
         self._filters = Filters(bundle.catalog)
+        self._read: Callable[[Sequence[Message]], Reading]
+        if self._rules:
+            wishes = WishReader(bundle.catalog)
+            meanings = Meanings(self._model, bundle.catalog, wishes.values.categories)
+            self._read = Reader(bundle.linker, wishes, meanings)
+        else:
+            self._read = partial(read_plainly, linker=bundle.linker)
 
     def rank(self, queries: Sequence[Query]) -> list[Recommendation]:
         """The queries must have passed `Query.check`."""
-        messages = [[message.record() for message in query.messages] for query in queries]
-        mentions = [link_messages(conversation, self._linker) for conversation in messages]
-        turns = list(map(merge_turns, messages, mentions))
-        scores, type_scores = self._model.predict(turns)
-        types = map(self._type, queries, turns, type_scores)
-        refusals = map(refused_values, messages, mentions)
-        return list(map(self._recommendation, queries, mentions, refusals, scores, types))
-
-    def _type(self, query: Query, turns: list[Turn], scores: Tensor) -> tuple[TurnType, bool]:
-        """The reply's type, and whether it answers a question."""
-        kind = plain_type(turns, query.has_knowledge) if self._rules else None
-        return kind or TURN_TYPES[int(scores.argmax())], kind == "chit-chat"
+        readings = [self._read([m.record() for m in query.messages]) for query in queries]
+        scores, type_scores = self._model.predict([reading.heard for reading in readings])
+        return list(map(self._recommendation, queries, readings, scores, type_scores))
 
     def _recommendation(
-        self,
-        query: Query,
-        linked: list[list[Mention]],
-        refused: list[str],
-        scores: Tensor,
-        typed: tuple[TurnType, bool],
+        self, query: Query, reading: Reading, scores: Tensor, type_scores: Tensor
     ) -> Recommendation:
-        mentions = [
+        allowed = self._filters.allowed(query, reading.named)
+        scores = scores - torch.from_numpy(penalties(reading.wishes, self._filters))
+        rows = torch.from_numpy(allowed.nonzero()[0])
+        top = scores[rows].log_softmax(0).topk(min(query.k, len(rows)))
+        items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))
+        return Recommendation(
+            items=items,
+            mentions=self._mentions(reading),
+            constraints=list(map(_constraint, reading.wishes)),
+            type=self._type(query, reading, type_scores, bool(items)),
+            bundle_version=self._version,
+        )
+
+    def _type(self, query: Query, reading: Reading, scores: Tensor, offers: bool) -> TurnType:
+        kind = None
+        if self._rules:
+            kind = plain_type(reading.turns, query.has_knowledge, reading.just_wished)
+        # With nothing left to offer, the only useful turn is to ask for another wish.
+        if not offers and kind != "chit-chat":
+            return "question"
+        return kind or TURN_TYPES[int(scores.argmax())]
+
+    def _mentions(self, reading: Reading) -> list[ItemMention]:
+        return [
             ItemMention(
-                id=m.key, title=self._catalog[m.key].title, message=n, start=m.start, end=m.end
+                id=m.key,
+                title=self._catalog[m.key].title,
+                message=n,
+                start=m.start,
+                end=m.end,
+                stance=reading.stances[n].get(m.key, "neutral"),
             )
-            for n, found in enumerate(linked)
+            for n, found in enumerate(reading.mentions)
             for m in found
             if m.kind == "item"
         ]
-        allowed = self._filters.allowed(query, (mention.id for mention in mentions))
-        penalties = torch.zeros_like(scores)
-        penalties[self._filters.holding(refused)] = REFUSAL_PENALTY
-        rows = torch.from_numpy(allowed.nonzero()[0])
-        top = (scores - penalties)[rows].log_softmax(0).topk(min(query.k, len(rows)))
-        items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))
-        # With nothing left to offer, the only useful turn is to ask for another wish.
-        kind, answers = typed
-        kind = kind if items or answers else "question"
-        return Recommendation(
-            items=items,
-            mentions=mentions,
-            constraints=[Constraint(value=value, wanted=False) for value in refused],
-            type=kind,
-            bundle_version=self._version,
-        )
 
     def _item(self, row: int, score: float) -> RankedItem:
         item = self._catalog.items[row]
@@ -80,3 +86,11 @@ class Ranker:
         return RankedItem(
             id=item.id, title=item.title, year=item.year, score=score, attributes=attributes
         )
+
+
+def _constraint(wish: Wish) -> Constraint:
+    names = list(wish.attributes)
+    if wish.bounds:
+        return Constraint(attributes=names, wanted=wish.wanted, **dict(as_range(wish)))
+    value, *others = wish.values
+    return Constraint(attributes=names, wanted=wish.wanted, value=value, alternatives=others)

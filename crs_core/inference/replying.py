@@ -17,6 +17,7 @@ from crs_core.inference.device import best_device
 from crs_core.inference.schema import Knowledge
 from crs_core.knoformer.model import Knoformer
 from crs_core.recipes.options import GeneratorName
+from crs_core.understanding.restarts import since_restart
 from crs_core.understanding.turns import read_turns
 
 
@@ -62,7 +63,9 @@ class Replier:
     def _situation(self, brief: Brief) -> Situation:
         if brief.bundle_version != self._bundle.version:
             raise RuntimeError("The recommender and the generator hold different bundles.")
-        turns = read_turns(brief.messages, self._linker)
+        restarts = self._bundle.recommends and self._bundle.recipe.chat.rules
+        messages = since_restart(brief.messages) if restarts else brief.messages
+        turns = read_turns(messages, self._linker)
         kind = brief.type if self._bundle.recommends else None
         return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.refused)
 

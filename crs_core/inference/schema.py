@@ -9,6 +9,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.data.records import Catalog, Message, Role
 from crs_core.errors import UserError, nearest
 from crs_core.recipes.options import GeneratorName
+from crs_core.understanding.stance import Stance
 from crs_core.understanding.turns import TurnType
 
 MAX_MESSAGES = 1_000
@@ -121,14 +122,18 @@ class ItemMention(Record):
     message: int
     start: int | None
     end: int | None
-    stance: Literal["liked", "disliked", "neutral"] = "neutral"
+    stance: Stance = "neutral"
 
 
 class Constraint(Record):
-    """A wish that was read from the text."""
+    """A wish that was read from the text: for or against a value, or else a range."""
 
-    value: str
+    attributes: list[str] = Field(description="Where it applies: attributes, or `year`.")
     wanted: bool
+    value: str | None = None
+    alternatives: list[str] = Field([], description="Other values that count the same.")
+    min: float | None = None
+    max: float | None = None
 
 
 class Knowledge(Record):

@@ -8,6 +8,7 @@ from crs_core.understanding.turns import Turn, TurnType
 # A longer turn is no simple question.
 MANY_WORDS = 40
 SHORT_QUESTION_WORDS = 6
+SHORT_WORDS = 8
 
 _REQUEST = re.compile(
     r"\b(recommend|suggest|(any|some|other|more|good|need|for) (\w+ )?(recommendations?|"
@@ -39,6 +40,50 @@ _QUESTION = re.compile(
     rf"(?:[,;]|\band|\bbut) ({_ASKS}[^.!?]*)\?"
 )
 _REFERENCE = re.compile(r"\b(its?\b|(that|this)( one\b|( \w+)?$)|tell me more)")
+_FILLER = r"\W{0,9}(?:(?:oh|ah|um+|hm+|well|ok|okay|sorry)\W{1,9}){0,2}"
+_YES = re.compile(
+    rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n))\b", re.I
+)
+_NO = re.compile(
+    rf"{_FILLER}(?:no+|nope|nah|not really|not at all|not tonight|pass|i don['’]?t)"
+    r"(?:,? thanks?(?: you)?| way)?(?: ?[.,!;]|\s?$)",
+    re.IGNORECASE,
+)
+# "No" to these says nothing of the user's taste.
+_OF_EXPERIENCE = re.compile(
+    r"\b(?:(?:have|did|had) (?:you|u)|(?:seen|heard|read|watched|tried) (?:it|that|of)|"
+    r"do you know|(?:any|some)thing else)\b[^.!?]{0,120}(?:\?|$)|\b(?:have|did) (?:you|u)\b",
+    re.IGNORECASE,
+)
+_INEXPERIENCE = re.compile(
+    r"\b(?:have ?n['’o]?t|have not|never|not yet|seen|read|watched|saw|sounds?|will|ll|bye|"
+    r"that['’]?s (?:all|it|enough))\b",
+    re.IGNORECASE,
+)
+_INQUIRY = re.compile(r"(?:who|when|where|why|is|was|does|did|whats|what is|tell me)\b(?!.*like)")
+_MOVES_ON = re.compile(
+    r"\b(?:(?<!not )(?<!n['’]t )(?<!nt )(?<!never )(?:seen|saw|read|watched|have|own|got) "
+    r"(?:it|that|this|them|those|both)|next|not (?:that|this|for me|interested|my)|"
+    r"(?:did|do)(?: not|n['’]?t) (?:like|want)|hated?|different|one more|more please)\b|^more\b"
+)
+_GREETING = re.compile(r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|good (?:mor|aft|eve)\w+)\b")
+
+
+def yes_or_no(text: str, asked: str) -> bool | None:
+    """How `text` answers what the assistant `asked`, if that was about the user's taste."""
+    if _OF_EXPERIENCE.search(asked):
+        return None
+    return True if _YES.match(text) else False if _NO.match(text) else None
+
+
+def declines(text: str, offer: str) -> bool:
+    """Whether `text` turns the offer down. "No, I haven't" doesn't."""
+    return yes_or_no(text, offer) is False and not _INEXPERIENCE.search(text)
+
+
+def inquires(opening: str) -> bool:
+    """Whether a clause that opens so, in lower case, asks about the title that comes next."""
+    return bool(_INQUIRY.match(opening))
 
 
 def question(turn: Turn) -> str | None:
@@ -67,8 +112,11 @@ def asked_about(turns: Sequence[Turn]) -> str | None:
     return next((turn.items[0] for turn in reversed(turns) if turn.items), None)
 
 
-def plain_type(turns: Sequence[Turn], has_knowledge: bool) -> TurnType | None:
-    """The type of reply that the last turn calls for, if it leaves no doubt."""
+def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False) -> TurnType | None:
+    """The type of reply that the last turn calls for, if it leaves no doubt.
+
+    `wished` says that it states a wish.
+    """
     last = turns[-1]
     if last.role != "user":
         return None
@@ -77,9 +125,27 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool) -> TurnType | None:
     wishes = last.values or _OUTRIGHT.search(text)
     if asked_about(turns) or (has_knowledge and asks and not wishes):
         return "chit-chat"
-    opens = sum(turn.role == "user" for turn in turns) == 1
-    content = [word for word in re.findall(r"\w{4,}", text) if not _SMALL_TALK.fullmatch(word)]
-    if opens and (last.items or last.values or len(content) > 1):
+    # Greetings don't use up the opening.
+    opens = not any(_substantial(turn) for turn in turns[:-1] if turn.role == "user")
+    if opens and _substantial(last):
         return "recommendation"
-    closes = _CLOSING.search(text) and "?" not in text and not opens
-    return "recommendation" if _REQUEST.search(text) and not closes else None
+    if _CLOSING.search(text) and "?" not in text and not opens and not _NO.fullmatch(text):
+        return None
+    if wished or _REQUEST.search(text) or _moves_on(turns):
+        return "recommendation"
+    # An empty turn is what "start over" leaves.
+    return "question" if opens and (not text or _GREETING.search(text)) else None
+
+
+def _substantial(turn: Turn) -> bool:
+    content = (w for w in re.findall(r"\w{4,}", turn.wording) if not _SMALL_TALK.fullmatch(w))
+    return bool(turn.items or turn.values) or len(list(content)) > 1
+
+
+def _moves_on(turns: Sequence[Turn]) -> bool:
+    """Whether the last turn is a short answer to an offer, which leaves nothing to discuss."""
+    text = turns[-1].wording
+    if len(turns) < 2 or not turns[-2].items or "?" in text or len(text.split()) > SHORT_WORDS:
+        return False
+    bare = len(text.split()) <= 3 and (_YES.match(text) or _NO.fullmatch(text))
+    return bool(bare or _MOVES_ON.search(text))

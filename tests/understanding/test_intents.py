@@ -55,7 +55,9 @@ def test_other_turns(turn, about, kind):
 
 
 def test_a_first_message_with_substance_is_a_request():
-    assert plain_type([Turn("user", "Hello there, how are you doing tonight?")], False) is None
+    assert (
+        plain_type([Turn("user", "Hello there, how are you doing tonight?")], False) == "question"
+    )
     assert plain_type([Turn("user", "Loved Alpha", ("a",))], False) == "recommendation"
     assert plain_type([Turn("user", "Slow films about grief")], False) == "recommendation"
 
@@ -65,3 +67,19 @@ def test_a_question_that_comes_with_knowledge_is_answered(text):
     turns = [Turn("user", text)]
     assert plain_type([Turn("user", "What do you recommend?")], True) == "recommendation"
     assert plain_type(turns, True) == "chit-chat" != plain_type(turns, False)
+
+
+@pytest.mark.parametrize("text", ["Yes", "no thanks", "Seen it.", "something else", "next!"])
+def test_a_short_answer_to_an_offer_moves_on(text):
+    assert plain_type([*OFFERED, Turn("user", text)], False) == "recommendation"
+
+
+@pytest.mark.parametrize("text", ["Yes, thanks. Bye!", "I haven't seen it", "Have you seen it?"])
+def test_other_answers_are_left_to_the_model(text):
+    assert plain_type([*OFFERED, Turn("user", text)], False) is None
+
+
+def test_a_wish_or_a_first_request_after_a_greeting_gets_a_recommendation():
+    greeted = [Turn("user", "Hi"), Turn("assistant", "What do you like?")]
+    assert plain_type([*greeted, Turn("user", "Alpha", ("a",))], False) == "recommendation"
+    assert plain_type([*OFFERED, Turn("user", "The 90s")], False, wished=True) == "recommendation"

@@ -1,10 +1,44 @@
 import pytest
 
-from crs_core.data.records import Message
+from crs_core.data.records import Catalog, Item, Message
+from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import link_messages
-from crs_core.understanding.wishes import refused_values
+from crs_core.understanding.wishes import WishReader, refused_values
 
 BOTH = ["northforge", "quillworks"]
+KINDS = ["horror", "comedy", "romance", "dark romance", "sci-fi", "animation", "family", "drama"]
+ITEMS = tuple(
+    Item(
+        str(n),
+        f"Opus {chr(65 + n)}{chr(97 + n)}",
+        1970 + 2 * n,
+        attributes={
+            "kind": (KINDS[n % len(KINDS)],),
+            "director": ("Ada Vell" if n == 0 else "Cy Tarn" if n < 7 else f"Di Q{n}",),
+            "star": ("Ada Vell" if n < 4 else "Bo Marsh" if n < 6 else f"Eli R{n}",),
+            "price": (f"${n}.50",),
+            "page_count": (str(100 + n),),
+        },
+    )
+    for n in range(24)
+)
+CATALOG = Catalog(ITEMS, tuple(ITEMS[0].attributes))
+LINKER, READER = Linker(CATALOG, Usage()), WishReader(CATALOG)
+
+
+def read(conversation, meanings=None):
+    texts = conversation.split(" | ")
+    messages = list(map(Message, ["user", "assistant"] * len(texts), texts))
+    return READER.read(messages, link_messages(messages, LINKER), meanings)
+
+
+def shown(conversation, meanings=None):
+    def subject(wish):
+        bounds = wish.bounds
+        return "/".join(wish.values) or f"{bounds.low:g}..{bounds.high:g}".replace("-inf", "")
+
+    wishes = read(conversation, meanings)
+    return " ".join("-+"[w.wanted] + subject(w).replace("..inf", "..") for w in wishes)
 
 
 @pytest.mark.parametrize(
@@ -21,4 +55,91 @@ BOTH = ["northforge", "quillworks"]
 )
 def test_refusals(dataset, said, expected):
     messages = [*(Message("user", text) for text in said), Message("assistant", "no Quillworks")]
-    assert refused_values(messages, link_messages(messages, dataset.linker)) == expected
+    wishes = WishReader(dataset.catalog).read(messages, link_messages(messages, dataset.linker))
+    assert refused_values(wishes) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("any good comedies?", "+comedy"),
+        ("not another comedy", "-comedy"),
+        ("no horror, comedy please", "-horror +comedy"),
+        ("no horror, drama or comedies please", "-horror -drama -comedy"),
+        ("Horror isn't really my thing", "-horror"),
+        ("Nothing beats horror", "+horror"),
+        ("comedy or drama", "+comedy/drama"),
+        ("a horror comedy", "+horror +comedy"),
+        ("no horror comedies", "-horror"),
+        ("I don't want a comedy with Bo Marsh", "-bo marsh"),
+        ("I like comedies but tonight I want a drama", "+drama"),
+        ("Horror. No wait, comedy", "+comedy"),
+        ("something romantic", "+romance/dark romance"),
+        ("romance, but no dark romance", "-dark romance +romance/dark romance"),
+        ("animated science fiction", "+animation +sci-fi"),
+        ("give me some Tarn", "+cy tarn"),
+        ("one by Jo Tarn", ""),
+        ("to see with my family", ""),
+        ("Opus Aa was a great comedy", ""),
+        ("Is it a comedy?", ""),
+        ("from the '90s", "+1990..1999"),
+        ("late eighties", "+1985..1989"),
+        ("the 80s or 90s", "+1980..1999"),
+        ("the 1800s", "+1800..1899"),
+        ("after 2010", "+2011.."),
+        ("2005 or later", "+2005.."),
+        ("after 1990 but before 2000", "+1991..1999"),
+        ("between 1985 and 1995", "+1985..1995"),
+        ("nothing older than 2015", "+2015.."),
+        ("no later than 1979", "+..1979"),
+        ("nothing from the 70s", "-1970..1979"),
+        ("from the last five years", "+2011.."),
+        ("something recent", "+2004.."),
+        ("I'm in my 30s, and want one set in the 60s", ""),
+        ("I liked Opus Aa from 1970. Order 2001", ""),
+        ("under $20", "+..19.99"),
+        ("no more than 1,200 pages", "+..1200"),
+        ("for kids under 10", ""),
+    ],
+)
+def test_a_message(text, expected):
+    assert shown(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("conversation", "expected"),
+    [
+        ("a comedy | OK | from the 90s | OK | another", "+comedy +1990..1999"),
+        ("a comedy from the 90s | OK | a drama instead", "+1990..1999 +drama"),
+        ("a comedy | OK | drama too", "+comedy/drama"),
+        ("comedy or drama | OK | no drama", "+comedy -drama"),
+        ("no horror | OK | horror is fine", ""),
+        ("no horror | OK | I want horror", "+horror"),
+        ("the 80s | OK | make it the 90s", "+1990..1999"),
+        ("after 1990 | OK | before 2000", "+1991..1999"),
+        ("90s comedy | OK | any year is fine", "+comedy"),
+        ("90s comedy | OK | the kind doesn't matter", "+1990..1999"),
+        ("hi | Do you like horror? | No, not at all", "-horror"),
+        ("hi | Would you like a comedy? | yes", "+comedy"),
+        ("hi | Have you seen any horror? | No", ""),
+        ("hi | Anything but horror? | yes", ""),
+    ],
+)
+def test_wishes_are_kept_and_replaced(conversation, expected):
+    assert shown(conversation) == expected
+
+
+def test_a_role_narrows_a_wish_and_a_refusal_covers_every_role():
+    texts = ["with Ada Vell", "directed by Ada Vell", "no Ada Vell", "under $5", "over 5 pages"]
+    expected = [("star",), ("director",), ("star", "director"), ("price",), ("page_count",)]
+    assert [read(text)[0].attributes for text in texts] == expected
+
+
+def test_a_word_with_a_known_meaning_stands_for_its_value():
+    assert shown("nothing too scary", {"scary": "horror"}) == "-horror"
+    assert shown("nothing too scary") == ""
+
+
+def test_a_flood_of_wishes_is_bounded():
+    years = " | OK | ".join(f"not from {year}" for year in range(1900, 2000))
+    assert [wish.bounds.low for wish in read(years)] == list(range(1950, 2000))

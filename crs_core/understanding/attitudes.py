@@ -1,0 +1,196 @@
+"""A writer's attitude to each thing that a message names, read from the words around it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from crs_core.understanding import cues
+from crs_core.understanding.cues import Attitude
+
+# In characters. Further from a cue, a mention is in another thought.
+REACH = 45
+LONGEST_JOIN = 16
+# In words. A longer line with no title and no bullet is prose again, and ends a list.
+LONGEST_ENTRY = 8
+
+_JOIN = re.compile(r"[\W_]*(?:(?:and|n?or|n?or even)\W+)?(?:(?:an?|the|any)\W+)?", re.IGNORECASE)
+_STOP = re.compile(r"[.!?;:\n(]")
+# A comment in brackets is on a list's last title alone.
+_ASIDE = re.compile(r"[\"*_]{0,3} ?\(\D")
+_OWN_CLAUSE = re.compile(r" (?:\w{1,12} )?(?:please|instead|is|was|would|sounds|though)\b", re.I)
+_BOUNDARY = re.compile(
+    r"(\n|[.!?;:,()…—–]|(?<= )-(?= )|"
+    r"(?<!thing )(?<!anyone )(?<!body )\bbut\b|\b(?:though|although|however|because|cause|since|"
+    r"whereas|while|unless|so(?= (?:i|we|no|any\w*|some\w*|please|maybe)\b)|"
+    r"and(?= (?:i|im|id|ive|we|it|now)\b))\b)"
+)
+_UNSAID = str.maketrans("§¤\t\r", "    ", "'’`*_\"“”")
+_MARK = re.compile("[§¤]")
+_LISTED = re.compile(r"(?:(?:and|or|the|even|also|especially) ){0,2}§")
+_ENTRY = re.compile(r"[\W\d]{0,6}(?:[\w/]{1,20}[ /]){0,3}§")
+
+
+class Slot(NamedTuple):
+    """Where a message names something."""
+
+    start: int
+    end: int
+    is_item: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """A slot's attitude, if any is shown, and the words of its clause around its list."""
+
+    attitude: Attitude | None
+    before: str
+    after: str
+    run: int
+    """Slots that are listed together share it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attitudes:
+    slots: list[Context]
+    verdict: Attitude | None
+    """On something from an earlier message, as in "didn't like it"."""
+
+
+@dataclass(slots=True)
+class _Run:
+    is_item: bool
+    sentence: int
+    cued: Attitude | None
+    """By the words before it alone."""
+    attitude: Attitude | None
+    before: str
+    after: str
+
+
+class _Clause(NamedTuple):
+    text: str
+    opener: str
+    sentence: int
+
+
+def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
+    """`slots` are in order, and don't overlap."""
+    masked, members = _masked(text, slots)
+    runs: list[_Run] = []
+    verdict = heading = None
+    sentence = 0
+    for line in filter(None, map(str.strip, masked.split("\n"))):
+        first, clauses = len(runs), list(_clauses(line, sentence))
+        for clause in clauses:
+            runs += _runs(clause, runs[-1] if len(runs) > first else None)
+            if not _MARK.search(clause.text) and (judged := _verdict(clause.text)):
+                if runs and _awaits_verdict(runs[-1], clause):
+                    runs[-1].attitude = judged
+                else:
+                    verdict = judged
+        if heading and _ENTRY.match(line) and runs[first].attitude is None:
+            runs[first].attitude = heading
+        if line.endswith(":"):
+            heading = _last_cue(line[-2 * REACH :])
+        elif len(runs) == first and line.count(" ") >= LONGEST_ENTRY and line[0].isalpha():
+            heading = None
+        sentence = clauses[-1].sentence + 1 if clauses else sentence
+    contexts = [Context(runs[n].attitude, runs[n].before, runs[n].after, n) for n in members]
+    return Attitudes(contexts, verdict)
+
+
+def plain(text: str) -> str:
+    """As the cues expect it."""
+    return text.lower().translate(_UNSAID)
+
+
+def _masked(text: str, slots: Sequence[Slot]) -> tuple[str, list[int]]:
+    """The text with one mark for each list of slots, and the list that each slot is in."""
+    parts, members = list[str](), list[int]()
+    end = 0
+    for n, slot in enumerate(slots):
+        if not (n and _continues(text, slots[n - 1], slot)):
+            parts.append(plain(text[end : slot.start]) + ("§" if slot.is_item else "¤"))
+        members.append(len(parts) - 1)
+        end = slot.end
+    return "".join(parts).replace("non-", "non ") + plain(text[end:]), members
+
+
+def _continues(text: str, last: Slot, slot: Slot) -> bool:
+    gap = text[last.end : slot.start]
+    if last.is_item != slot.is_item or len(gap) > LONGEST_JOIN or _STOP.search(gap):
+        return False
+    if _ASIDE.match(text, slot.end):
+        return False
+    # "No horror, comedy please" is no list.
+    own_clause = gap.strip() in (",", ", a", ", an") and _OWN_CLAUSE.match(text, slot.end)
+    return bool(_JOIN.fullmatch(gap)) and not own_clause
+
+
+def _clauses(line: str, sentence: int) -> Iterator[_Clause]:
+    parts = ["", *_BOUNDARY.split(line), ""]
+    for n in range(1, len(parts), 2):
+        if text := " ".join(parts[n].split()):
+            yield _Clause(text, parts[n - 1], sentence)
+            sentence += parts[n + 1] in (".", "!", "?")
+
+
+def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
+    text = clause.text
+    places = [mark.start() for mark in _MARK.finditer(text)]
+    found = list(cues.BEFORE.finditer(text)) if places else []
+    ends = [cue.end() for cue in found]
+    remark = bool(places) and cues.REMARK.search(text, 0, REACH)
+    for place in places:
+        is_item, attitude = text[place] == "§", None
+        before, after = text[max(place - REACH, 0) : place], text[place + 1 : place + 2 * REACH]
+        if (n := bisect_right(ends, place)) and place - ends[n - 1] <= REACH:
+            attitude = _cued(found[max(n - 2, 0) : n], is_item)
+        elif is_item and last and last.is_item and last.sentence == clause.sentence:
+            # A list goes on past a title that the catalogue lacks.
+            attitude = last.cued if clause.opener == "," and _LISTED.fullmatch(text) else None
+        cued = attitude
+        if (said := cues.AFTER.match(after)) and (attitude != "disliked" or " and " in before):
+            # A plea changes nothing in "no horror and no war please".
+            keeps = attitude == "disliked" and said.lastgroup == "asked"
+            attitude = attitude if keeps else cast(Attitude, said.lastgroup)
+        if remark and not is_item and attitude != "asked":
+            attitude = "neutral"
+        yield _Run(is_item, clause.sentence, cued, attitude, before, after)
+
+
+def _cued(found: list[re.Match[str]], is_item: bool) -> Attitude:
+    """The attitude that the nearest cue shows, in the light of the one before it."""
+    kind = found[-1].lastgroup or ""
+    if is_item and (kind == "other" or found[-1][0] in ("except", "excluding")):
+        # People set aside what they already know, and mostly like.
+        return "neutral"
+    if len(found) > 1 and found[0].lastgroup == "disliked":
+        gap = found[1].start() - found[0].end()
+        if kind in ("neutral", "asked") and gap <= len(" to "):
+            return "disliked"
+        if kind == "other" or found[-1][0] == "except":
+            return "liked"
+    return cues.MEANING[kind]
+
+
+def _last_cue(text: str) -> Attitude | None:
+    kinds = [cue.lastgroup or "" for cue in cues.BEFORE.finditer(text)]
+    return cues.MEANING[kinds[-1]] if kinds else None
+
+
+def _verdict(clause: str) -> Attitude | None:
+    found = cues.VERDICT.search(clause)
+    if not found or found.lastgroup == "unsure":
+        return None
+    return "liked" if found.lastgroup == "liked" else "disliked"
+
+
+def _awaits_verdict(run: _Run, clause: _Clause) -> bool:
+    if clause.sentence - run.sentence > 1:
+        return False
+    if run.is_item:
+        return run.attitude in (None, "neutral") or (clause.opener == "(" and not run.after)
+    return run.attitude is None and not re.search(r"\bone\b", clause.text)

@@ -1,0 +1,142 @@
+"""The English wordings that show an attitude. They match lower case without apostrophes.
+
+"§" stands for a list of titles, and "¤" for a list of attribute values or ranges. Every
+repetition is bounded, so that matching stays linear.
+"""
+
+import re
+from typing import Literal
+
+Attitude = Literal["asked", "liked", "disliked", "indifferent", "neutral"]
+
+_NOT = (
+    r"(?:not|never|no longer|cannot|hardly|"
+    r"(?:do|does|did|is|was|were|are|ai|ca|wo|would|could|have|has|had|should)nt)"
+)
+_DEGREE = (
+    r"(?:(?:really|very|too|so|all|that|much|quite|particularly|especially|usually|generally|"
+    r"typically|normally|exactly|even|actually|honestly|just|pretty|rather|super|overly|kinda|"
+    r"kind of|sort of|a bit|a little|way|absolutely|totally|also|still|always|been|be|as|of|"
+    r"a|an|the|such|big|huge|biggest|think id?|sure id?|going to) ){0,4}"
+)
+_BAD = (
+    r"(?:awful|terrible|horrible|boring|bad|dull|meh|overrated|disappointing|disappointment|"
+    r"garbage|trash|rubbish|crap|lame|worst|unwatchable|unreadable|waste|letdown|let down|mess|"
+    r"tedious|mediocre|annoying|dreadful|bland|forgettable|underwhelming|stupid|pointless|"
+    r"silliest|dumb|predictable|cheesy|weak|poor|shit|shitty|ridiculous|overhyped)"
+)
+_GOOD = (
+    r"(?:good|great|amazing|awesome|excellent|fantastic|brilliant|wonderful|perfect|best|"
+    r"favou?rites?|enjoyable|fun|nice|superb|incredible|masterpiece|terrific)"
+)
+_ENJOY = (
+    r"(?:liked?|loved?|enjoy(?:ed)?|care|fans?|into|keen|fond|big on|crazy about|impressed|"
+    r"interested|stand|stomach|handle|bear|finish|get (?:into|through)|want|wanna|fancy|"
+    r"feel(?:ing)?(?: like| up)?|in the mood|looking for|after(?= ¤)|up for|one for|need|"
+    r"(?:do|watch|read)(?= ¤)|recommend|suggest|(?:give|show) me|say|"
+    r"mean|talking(?: about)?|referring to|asking for|thrilled|happy with|satisfied)"
+)
+_SUITS = (
+    r"(?:for (?:me|us)|my (?:thing|cup|style|type|taste|kind|jam|scene|bag|favou?rite)|"
+    r"do (?:it|much|anything) for|work for|live up|count|cut it|appeal|interest|impress|grab|click|"
+    r"what i(?:m| am)? (?:want|look|after|had in mind)\w{0,3})"
+)
+_HATE = (
+    r"(?:hat(?:e|es|ed|ing)|dislike[ds]?|detest(?:ed)?|loathed?|despised?|no fan|"
+    r"(?:sick|tired|bored|enough) (?:of|with|by)|had enough|fed up|done with|burn(?:ed|t) out|"
+    r"(?:im|am|were|are|so) over|disappointed|underwhelmed|allergic|(?:gave|given) up on|"
+    r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without)"
+)
+_LEAVE_OUT = (
+    r"(?:avoid(?:ing)?|skip|exclud(?:e|ing)|except|without|minus|leave out|rule out|spare me|"
+    r"(?:any|every)\w{3,5} but|instead of|rather than|less (?:like|so|of)|unlike|"
+    r"(?:away|clear|a break|different) (?:from|of)|rather not|no interest|forget(?: about)?|"
+    r"(?:drop|ditch|lose|scrap)(?= (?:the )?¤))"
+)
+_LINK = (
+    r"(?:(?:a|an|any|anything|another|more|too|so|really|much|very|the|of|for|with|by|from|in|"
+    r"like|as|similar|to|made|one|ones|something|starring|featuring|\w{3,12}(?:ed|en)|"
+    r"\w{3,12}s(?= (?:with|by|from|like|starring)\b)) ){0,4}"
+)
+
+# What comes before a mention. At one place, the first kind that matches counts.
+_BEFORE: dict[str, str] = {
+    "idiom": (
+        rf"{_NOT} (?:get enough|go wrong|beat|wait|resist|stop|(?:get )?(?:tired?|sick))|"
+        r"nothing (?:beats|but|better than)|(?:theres|there is) nothing like|not only"
+    ),
+    "indifferent": (
+        rf"{_NOT} {_DEGREE}(?:mind|hate|dislike|(?:have|need) to|necessarily|opposed|against|"
+        r"care (?:if|wh\w{1,5}))|(?:fine|ok|okay) with|no problem with|nothing against"
+    ),
+    "disliked": rf"{_NOT} {_DEGREE}{_ENJOY}|{_HATE}|{_LEAVE_OUT}|worst",
+    "other": r"other than|besides|(?:apart|aside) from",
+    "bare": rf"(?:no|nothing|none|neither|nor|non|less|{_NOT}(?: have| be)?)(?= {_LINK}[§¤])",
+    "neutral": (
+        rf"{_NOT} {_DEGREE}(?:yet )?(?:seen?|watched|read|tried|heard|know|sure|remember)|"
+        r"seen|saw|watched|heard|(?:ive|have|already|just) read|used to|was thinking|"
+        r"(?:do|did|have) you(?= (?:ever )?(?:like|enjoy|see))(?: ever)? \w{3,5}|check out"
+    ),
+    "asked": (
+        r"wants?|wanna|need|(?:id|wed|would) (?:\w{1,8} )?(?:like|love|prefer|rather)|prefer|"
+        r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
+        r"(?:how|what) about|lets|tonight|today|switch to|make it|feel like|why not"
+    ),
+    "liked": (
+        r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"
+        r"(?:i|we|do|really|also|they) like|more like|(?:im|am|really) into"
+    ),
+}
+BEFORE = re.compile("|".join(rf"\b(?P<{kind}>{cue})\b" for kind, cue in _BEFORE.items()))
+MEANING: dict[str, Attitude] = {
+    "idiom": "liked",
+    "indifferent": "indifferent",
+    "disliked": "disliked",
+    "other": "disliked",
+    "bare": "disliked",
+    "neutral": "neutral",
+    "asked": "asked",
+    "liked": "liked",
+}
+
+_IS = r"(?:is|was|are|were|s|seems?|seemed|sounds?|sounded|looks?|looked|felt|gets?|got)"
+_AGAINST = (
+    rf"{_IS} {_DEGREE}(?:{_BAD}|too \w|out$|off the table|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
+    r"(?:has|have|had) (?:way )?too m|fell (?:flat|short)|"
+    rf"(?:{_IS} |do |does |did )?{_DEGREE}{_NOT} {_DEGREE}(?:{_SUITS}|{_GOOD}|in it|involved|"
+    r"\w{1,12} enough)|"
+    r"(?:bore[sd]?|annoy(?:s|ed)?|disappoint(?:s|ed)?) (?:me|us)|scares? me|"
+    r"(?:puts?|turn(?:s|ed)?) me (?:off|to sleep)|gives? me (?:nightmares|the creeps)|"
+    r"(?:freaks?|creeps?) me out|(?:gets?|got) on my nerves|(?:left|leaves?) me cold|"
+    r"(?:does|do|did) nothing for"
+)
+# What follows a mention, perhaps after a word such as "books": "§ was awful", "§ I loved".
+AFTER = re.compile(
+    rf" ?(?:\w{{1,12}} )??(?:(?:really|just|kinda|honestly) )?(?:(?P<disliked>{_AGAINST}|"
+    rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{_NOT} {_DEGREE}{_ENJOY})"
+    r"(?: (?:for|of|it|at all|much|either|though))?$)|"
+    rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
+    rf"(?P<asked>please|instead$|would be {_DEGREE}{_GOOD})|"
+    rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{_GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
+)
+
+_IT = r"(?:it|that|this|them|those|these|either|both|(?:the|this|that) (?:first|second|last))"
+_THING = rf"(?: (?:for |of |in |by |with |on )?{_DEGREE}{_IT}\b|(?: at all| much| either)?$)"
+# A clause that judges what was named earlier.
+VERDICT = re.compile(
+    rf"\b(?:(?P<unsure>{_NOT} (?:hate|dislike|mind|bad)|if (?:i|you)|youll|too bad)\b|"
+    rf"(?P<disliked>(?:{_NOT} {_DEGREE}{_ENJOY}|{_HATE}|skip|nothing like)"
+    rf"(?: (?:too |that |very )?much)?{_THING}|{_IT}(?: one)? ?(?:{_AGAINST})|"
+    rf"{_NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one)|"
+    rf"^(?:one )?{_DEGREE}(?P<curt>{_BAD}\b(?! (?:guy|ass))|(?:ugh|yuck|too \w{{1,12}})$)|"
+    r"(?P<quit>turned (?:it|that) off)|"
+    rf"(?P<liked>(?:loved?|liked|enjoyed|adored?|(?:i|do|did|really) like){_THING}|"
+    rf"{_IT}(?: one)? ?{_IS} {_DEGREE}(?:one of )?(?:my )?{_GOOD}))"
+)
+
+# A clause that describes an item, where a value is no wish: "it was a great comedy".
+REMARK = re.compile(
+    r"(?:^|\b(?:i think|i thought|i heard|yes|yeah|oh|and) )(?:(?:it|that|this|he|she|they|§)"
+    r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to be)|"
+    r"(?:is|was|does|did|isnt|wasnt) (?:it|that|this|he|she|§)|(?:is|was) ¤)"
+)

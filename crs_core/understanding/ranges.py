@@ -1,0 +1,194 @@
+"""Ranges in English text: periods such as "the late 90s", and amounts such as "under $20"."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from crs_core.data.facts import YEAR
+from crs_core.data.numbers import as_number
+from crs_core.data.records import Catalog
+from crs_core.understanding.attributes import attribute_spans
+
+_DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties"]
+_DECADES += ["nineties", "noughties"]
+_COUNTS = {"two": 2, "three": 3, "few": 3, "five": 5, "ten": 10, "twenty": 20}
+_PARTS = {"early": (0.0, 0.5), "mid": (0.3, 0.7), "late": (0.5, 1.0)}
+
+_DATE = (
+    r"(?:(?:early|mid|late)[ -])?(?:(?:1\d|20|['’])?\d0['’]?s|(?:1\d|20)\d\d|"
+    rf"{'|'.join(_DECADES)}|[12]\d(?:th|st) century)"
+)
+_PERIOD = re.compile(
+    r"(?<![\w$€£.,])(?:(?P<lead>between|(?:new|lat|old|earli)er than|more recent than|after|post|"
+    r"since|before|pre|prior to|until|up to|around)[ -](?:the )?(?:year )?)?"
+    rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|until) )(?:the )?"
+    rf"(?P<last>{_DATE}))?(?!\w)"
+    r"(?P<tail>\+| (?:or|and) (?:later|newer|after|up|beyond|more recent|earlier|older|before)\b|"
+    r" onwards?\b| on\b(?! \w)| to (?:now|today)\b)?",
+    re.IGNORECASE,
+)
+_RELATIVE = re.compile(
+    rf"\b(?:(?:last|past) (?:(?P<count>\d\d?|{'|'.join(_COUNTS)}) years|decade)|"
+    r"(?:(?<=thing )|(?<=thing more )|(?<=thing too ))(?P<age>recent|newer|modern|older|old))\b"
+    r"(?! than)",
+    re.IGNORECASE,
+)
+# These date a story or a person, and not the item.
+_OTHER_DATE = re.compile(
+    r"\b(?:(?:set|place|born|up|kid|lived?|life) (?:in|during)|about|my|his|her|their|our|your)"
+    r"(?<!how about)(?<!what about) (?:the )?$",
+    re.IGNORECASE,
+)
+_DATES_A_YEAR = re.compile(r"\b(?:from|in|of|an?|year|any|best|good) $|^\W*$", re.IGNORECASE)
+_NUMBER = r"[$€£¥]?\d[\d,.]{0,12}(?<![,.])(?: ?[$€£¥])?"
+_AMOUNT = re.compile(
+    r"\b(?:(?P<below>under|below|(?:less|fewer|shorter|cheaper|lower) than)|"
+    r"(?P<most>at most|up to|max(?:imum)?)|(?P<least>at least|min(?:imum)?)|"
+    r"(?P<above>over|above|(?:more|longer|higher) than)|between)"
+    rf" (?P<first>{_NUMBER})(?: (?:and|to) (?P<last>{_NUMBER}))?",
+    re.IGNORECASE,
+)
+_MONEY = re.compile(r"[$€£¥]|\d (?:dollars|bucks|euros|pounds)\b")
+_PRICE = re.compile("price|cost", re.IGNORECASE)
+NEAR = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    """Both ends are included, and an open end is infinite."""
+
+    attribute: str
+    low: float = -math.inf
+    high: float = math.inf
+
+    @property
+    def open(self) -> bool:
+        return math.isinf(self.low) or math.isinf(self.high)
+
+    def opposite(self) -> "Bounds":
+        """What an open range leaves out."""
+        if math.isinf(self.low):
+            return Bounds(self.attribute, low=_next(self.attribute, self.high, 1))
+        return Bounds(self.attribute, high=_next(self.attribute, self.low, -1))
+
+    def narrowed(self, other: "Bounds") -> "Bounds | None":
+        """What is left of "after 1990" by "before 2000". None unless they face each other."""
+        low, high = max(self.low, other.low), min(self.high, other.high)
+        both = replace(self, low=low, high=high)
+        return both if self.open and other.open and low <= high and not both.open else None
+
+    def widened(self, other: "Bounds") -> "Bounds":
+        return replace(self, low=min(self.low, other.low), high=max(self.high, other.high))
+
+
+Found = tuple[int, int, Bounds]
+
+
+class Ranges:
+    def __init__(self, catalog: Catalog) -> None:
+        self._years = sorted(item.year for item in catalog.items if item.year is not None)
+        self._numeric = tuple(a for a in catalog.attributes if a not in catalog.unranged)
+        self._price = next((a for a in self._numeric if _is_price(a, catalog)), None)
+
+    def find(self, text: str) -> Iterator[Found]:
+        """Each range with its start and end. Where two overlap, the first is the likelier."""
+        if self._numeric:
+            yield from self._amounts(text)
+        if self._years:
+            yield from _periods(text)
+            yield from self._relative(text)
+
+    def _amounts(self, text: str) -> Iterator[Found]:
+        for found in _AMOUNT.finditer(text):
+            first, last = (as_number(found[n] or "", False) for n in ("first", "last"))
+            if first is None:
+                first = as_number(found["first"].replace(",", ""))
+            if first is None or not (name := self._measured(text, *found.span())):
+                continue
+            if found["below"] or found["most"]:
+                high = _next(name, first, -1) if found["below"] else first
+                yield *found.span(), Bounds(name, high=high)
+            elif found["above"] or found["least"]:
+                yield (
+                    *found.span(),
+                    Bounds(name, _next(name, first, 1) if found["above"] else first),
+                )
+            elif last is not None:
+                yield *found.span(), Bounds(name, min(first, last), max(first, last))
+
+    def _measured(self, text: str, start: int, end: int) -> str | None:
+        """The attribute that a currency shows, or a word after the amount, or one before it."""
+        if self._price and _MONEY.search(text, start, end + len(" dollars")):
+            return self._price
+        unit = "".join(text[end : end + NEAR].split()[:1])
+        named = attribute_spans(unit, self._numeric)
+        named = named or attribute_spans(text[max(start - NEAR, 0) : start], self._numeric)
+        return named[-1][2][0] if named else None
+
+    def _relative(self, text: str) -> Iterator[Found]:
+        """By the catalogue and not the clock, so that a bundle's answers don't change."""
+        years, quarter = self._years, len(self._years) // 4
+        for found in _RELATIVE.finditer(text):
+            if (age := (found["age"] or "").lower()).startswith("old"):
+                yield *found.span(), Bounds(YEAR, high=years[quarter])
+            elif age:
+                yield *found.span(), Bounds(YEAR, years[-1 - quarter])
+            else:
+                count = (found["count"] or "ten").lower()
+                yield *found.span(), Bounds(YEAR, years[-1] - (_COUNTS.get(count) or int(count)))
+
+
+def _periods(text: str) -> Iterator[Found]:
+    for found in _PERIOD.finditer(text):
+        lead, tail = (found["lead"] or "").lower(), (found["tail"] or "").lower()
+        before = text[max(found.start() - NEAR, 0) : found.start()]
+        bare = found["first"].isdigit() and not (lead or tail or found["last"])
+        if _OTHER_DATE.search(before) or (bare and not _DATES_A_YEAR.search(before)):
+            continue
+        low, high = _years(found["first"])
+        bounds = Bounds(YEAR, low, high)
+        if found["last"]:
+            bounds = bounds.widened(Bounds(YEAR, *_years(found["last"])))
+        elif lead == "since" or (tail and not tail.endswith(("earlier", "older", "before"))):
+            bounds = Bounds(YEAR, low)
+        elif tail or lead in ("until", "up to"):
+            bounds = Bounds(YEAR, high=high)
+        elif lead.startswith(("before", "pr", "older", "earlier")):
+            bounds = Bounds(YEAR, high=low - 1)
+        elif lead == "around":
+            bounds = Bounds(YEAR, low - 2, high + 2)
+        elif lead not in ("", "between"):
+            bounds = Bounds(YEAR, high + 1)
+        yield *found.span(), bounds
+
+
+def _years(date: str) -> tuple[int, int]:
+    """The first and last year of a year, a decade or a century, or of a part of one."""
+    date = date.casefold()
+    number = re.search(r"\d+", date)
+    if number is None:
+        tens = next((n for n, word in enumerate(_DECADES) if word in date), 0)
+        first, length = 1920 + 10 * tens, 10
+    elif "century" in date:
+        first, length = 100 * (int(number[0]) - 1), 100
+    elif date[-1].isdigit():
+        return int(number[0]), int(number[0])
+    else:
+        first = int(number[0])
+        length = 100 if first % 100 == 0 and 100 < first < 2000 else 10
+        first += 2000 if first < 20 else 1900 if first < 100 else 0
+    since, until = next((p for word, p in _PARTS.items() if date.startswith(word)), (0, 1))
+    return first + round(since * length), first + round(until * length) - 1
+
+
+def _next(attribute: str, number: float, direction: int) -> float:
+    """The nearest value beyond `number`: a year away, or else a hundredth."""
+    return round(number + direction * (1 if attribute == YEAR else 0.01), 2)
+
+
+def _is_price(attribute: str, catalog: Catalog) -> bool:
+    values = (value for item in catalog.items for value in item.attributes[attribute])
+    signs = (unicodedata.category(c) == "Sc" for c in next(values, ""))
+    return bool(_PRICE.search(attribute)) or any(signs)

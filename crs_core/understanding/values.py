@@ -1,0 +1,135 @@
+"""What a wish for an attribute value covers, and the looser ways in which people word one."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from crs_core.data.records import Catalog
+from crs_core.understanding.words import phrase
+
+# An attribute holds categories if it has this many items a value, or mostly one-word values.
+ITEMS_PER_CATEGORY = 10
+# A surname stands for a person who has this many items, and this share of all who bear it.
+KNOWN_ITEMS, KNOWN_SHARE = 5, 0.7
+
+_ADJECTIVES = [
+    ("ion", "ed"),
+    ("nce", "ntic"),
+    ("y", "ic"),
+    ("y", "ical"),
+    ("ia", "ian"),
+    ("ma", "matic"),
+]
+_WORD = re.compile(r"[^\W\d_]+")
+_BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like", "love", "from"})
+
+
+class Values:
+    """All values are case-folded."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.categories: set[str] = set()
+        for name in catalog.attributes:
+            held = Counter(v.casefold() for item in catalog.items for v in item.attributes[name])
+            for value, count in held.items():
+                self._uses[value][name] = count
+            short = sum(count for value, count in held.items() if " " not in value)
+            if 2 * short > held.total() or held.total() >= ITEMS_PER_CATEGORY * len(held):
+                self.categories.add(name)
+        self._phrases = {value: phrase(value) for value in self._uses}
+        self._with_word: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_initials: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        self._adjectives: dict[str, str] = {}
+        for value, spelt in self._phrases.items():
+            words = spelt.split()
+            for word in set(words):
+                self._with_word[word].append(value)
+            if self.is_category(value):
+                self._adjectives |= dict.fromkeys(_adjectives(spelt), value)
+                if len(words) == 2:
+                    self._by_initials[words[0][:2], words[1][:2]].append(value)
+        self._surnames = self._known_surnames(catalog)
+
+    def attributes(self, value: str) -> tuple[str, ...]:
+        """Every attribute that has the value, the commonest first."""
+        return tuple(name for name, _ in self._uses[value].most_common())
+
+    def usual(self, value: str) -> tuple[str, ...]:
+        """Those of them that a bare mention means: not an actor's one screenplay."""
+        uses = self._uses[value]
+        return tuple(a for a in self.attributes(value) if 2 * uses[a] >= max(uses.values()))
+
+    def is_category(self, value: str) -> bool:
+        return self.attributes(value)[0] in self.categories
+
+    def family(self, value: str) -> tuple[str, ...]:
+        """The value, then its other spellings and its kinds: "urban fantasy" for "fantasy"."""
+        spelt, attributes = self._phrases[value], self._uses[value].keys()
+        if not (words := spelt.split()):
+            return (value,)
+        sharing = min((self._with_word[word] for word in words), key=len)
+        if len(words) == 1 and not (self.is_category(value) and spelt.isalpha()):
+            sharing = []
+        kinds = [v for v in sharing if _is_kind(self._phrases[v], spelt)]
+        related = (*kinds, *self._same_clipped(words))
+        return tuple(dict.fromkeys([value, *(v for v in related if attributes & self._uses[v])]))
+
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The adjectives, clipped forms and surnames that the linker leaves, with their spans."""
+        words = list(_WORD.finditer(text))
+        for n, word in enumerate(words):
+            folded = word[0].casefold()
+            if n + 1 < len(words) and words[n + 1].start() == word.end() + 1:
+                pair = [folded, words[n + 1][0].casefold()]
+                for value in self._same_clipped(pair):
+                    yield word.start(), words[n + 1].end(), value
+            if folded in self._adjectives:
+                yield *word.span(), self._adjectives[folded]
+            elif folded in self._surnames and _stands_as_a_name(words, n):
+                yield *word.span(), self._surnames[folded]
+
+    def _same_clipped(self, words: list[str]) -> Iterator[str]:
+        """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""
+        for value in self._by_initials.get(tuple(word[:2] for word in words), ()):
+            pairs = list(zip(words, self._phrases[value].split(), strict=True))
+            if all(_clips(a, b) for a, b in pairs) or all(_clips(b, a) for a, b in pairs):
+                yield value
+
+    def _known_surnames(self, catalog: Catalog) -> dict[str, str]:
+        bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        spelling = {}
+        for value, spelt in self._phrases.items():
+            if " " in spelt and not self.is_category(value):
+                bearers[spelt.rsplit(" ", 1)[1]][spelt] += max(self._uses[value].values())
+                spelling[spelt] = value
+        known = {}
+        for surname, people in bearers.items():
+            ((spelt, count),) = people.most_common(1)
+            if len(surname) > 3 and count >= max(KNOWN_ITEMS, KNOWN_SHARE * people.total()):
+                known[surname] = spelling[spelt]
+        # A word that the catalogue's prose has in lower case is an ordinary one.
+        for item in catalog.items if known else ():
+            for word in known.keys() & item.description.split():
+                del known[word]
+        return known
+
+
+def _adjectives(noun: str) -> list[str]:
+    return [noun.removesuffix(end) + new for end, new in _ADJECTIVES if noun.endswith(end)]
+
+
+def _clips(short: str, long: str) -> bool:
+    return long.startswith(short) and len(short) < len(long) - 2
+
+
+def _is_kind(longer: str, spelt: str) -> bool:
+    return f" {spelt} " in f" {longer} " and f" non {spelt} " not in f" {longer} "
+
+
+def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:
+    """Not as part of another person's name, nor as a word that only looks like one."""
+    before = words[n - 1][0] if n else ""
+    if before.casefold() in _BEFORE_A_NAME:
+        return True
+    return words[n][0].istitle() and (before.islower() or before in ("", "A", "An"))

@@ -1,0 +1,95 @@
+import pytest
+
+from crs_core.data.records import Catalog, Item, Message
+from crs_core.understanding.linker import Linker, Usage
+from crs_core.understanding.restarts import since_restart
+from crs_core.understanding.stance import disliked_items, read_stances
+from crs_core.understanding.turns import link_messages
+
+TITLES = ["Alpha", "Bravo", "Delta", "I Hate Mondays"]
+LINKER = Linker(Catalog(tuple(Item(title[0], title) for title in TITLES)), Usage())
+SIGNS = {"liked": "+", "disliked": "-", "neutral": "0"}
+
+
+def stances(*texts):
+    """The turns alternate, and the last is the user's."""
+    roles = ["assistant", "user"] * len(texts)
+    messages = list(map(Message, roles[len(roles) - len(texts) :], texts))
+    return read_stances(messages, link_messages(messages, LINKER))
+
+
+def signs(*texts):
+    return " ".join(f"{item}{SIGNS[s]}" for said in stances(*texts) for item, s in said.items())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("loved alpha, hated bravo", "A+ B-"),
+        ("hated alpha loved bravo", "A- B+"),
+        ("I loved Alpha. Nothing like Bravo, please.", "A+ B-"),
+        ("I didn’t really like Alpha, Bravo or Delta", "A- B- D-"),
+        ("I hated Alpha, Unknown Title, and Bravo", "A- B-"),
+        ("I hated Alpha, Bravo was great", "A- B+"),
+        ("Alpha was awful but Bravo is a masterpiece", "A- B+"),
+        ("I don't like ones like Alpha", "A-"),
+        ("More like Alpha, less like Bravo", "A+ B-"),
+        ("Alpha (hated it), Bravo", "A- B+"),
+        ("I watched Alpha. Didn't care for it.", "A-"),
+        ("Alpha just wasn't my thing", "A-"),
+        ("I don't want to see Alpha again", "A-"),
+        ("Liked:\n- Alpha\n\nCouldn't stand:\n- Bravo\n- Unknown\n- Delta", "A+ B- D-"),
+        ("I haven't seen Alpha, and I've already seen Bravo", "A0 B0"),
+        ("Who directed Alpha?", "A0"),
+        ("I didn't hate Alpha", "A0"),
+        ("Nothing beats Alpha. I can't get enough of Bravo", "A+ B+"),
+        ("No, Alpha is more my style", "A+"),
+        ("I Hate Mondays and Alpha", "I+ A+"),
+        ("§ ¤ İİİ not Alpha", "A-"),
+    ],
+)
+def test_a_message(text, expected):
+    assert signs(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("offer", "answer", "expected"),
+    [
+        ("Try Alpha.", "no", "A-"),
+        ("Would you like Alpha?", "Nah, something else", "A-"),
+        ("Try Alpha.", "seen it, didn't like it", "A-"),
+        ("Try Alpha.", "That one was too scary for me", "A-"),
+        ("Try Alpha.", "I hated that one but loved Bravo", "A- B+"),
+        ("Try Alpha.", "Yes, I loved it!", "A+"),
+        ("Try Alpha.", "seen it", "A0"),
+        ("Have you seen Alpha?", "No", "A0"),
+        ("Try Alpha.", "No, I haven't seen it", "A0"),
+        ("Try Alpha.", "I don't like long ones", "A0"),
+    ],
+)
+def test_an_answer_to_an_offer(offer, answer, expected):
+    assert signs(offer, answer) == expected
+
+
+def test_a_no_spares_the_reason_for_the_offer():
+    assert disliked_items(stances("I love Bravo", "As you liked Bravo, try Alpha.", "No")) == {"A"}
+
+
+def test_the_last_word_stands():
+    assert disliked_items(stances("Not Alpha or Bravo", "OK", "Actually I like Alpha")) == {"B"}
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("Start over", [""]),
+        ("Hm. OK, let's start again: a kettle", ["a kettle"]),
+        ("forget everything I said and find a lamp", ["and find a lamp"]),
+        ("One about people who start over", None),
+        ("Don't start over", None),
+    ],
+)
+def test_starting_over(text, left):
+    messages = [Message("user", "Hi"), Message("assistant", "Start over?"), Message("user", text)]
+    contents = [message.content for message in since_restart(messages)]
+    assert contents == (left or [message.content for message in messages])
