@@ -29,6 +29,8 @@ _BOUNDARY = re.compile(
 _UNSAID = str.maketrans("§¤\t\r", "    ", "'’`*_\"“”")
 _MARK = re.compile("[§¤]")
 _LISTED = re.compile(r"(?:(?:and|or|the|even|also|especially) ){0,2}§")
+# Another request follows the refusal, unpunctuated: "no ¤ do you have any ¤".
+_MOVED_ON = re.compile(r"¤ (?!or |and )[^¤]{0,45}\b(?:you|just|maybe|only)\b")
 _ENTRY = re.compile(r"[\W\d]{0,6}(?:[\w/]{1,20}[ /]){0,3}§")
 
 
@@ -148,9 +150,14 @@ def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
         before, after = text[max(place - REACH, 0) : place], text[place + 1 : place + 2 * REACH]
         if (n := bisect_right(ends, place)) and place - ends[n - 1] <= REACH:
             attitude = _cued(found[max(n - 2, 0) : n], is_item)
+            if attitude == "disliked" and _MOVED_ON.search(text, ends[n - 1], place + 1):
+                attitude = None
         elif is_item and last and last.is_item and last.sentence == clause.sentence:
             # A list goes on past a title that the catalogue lacks.
             attitude = last.cued if clause.opener == "," and _LISTED.fullmatch(text) else None
+        if last and last.cued == "neutral" and before == "not ":
+            # "I've seen A, but not B."
+            attitude = "neutral" if is_item else attitude
         cued = attitude
         if (said := cues.AFTER.match(after)) and (attitude != "disliked" or " and " in before):
             # A plea changes nothing in "no horror and no war please".

@@ -55,7 +55,8 @@ _LEAVE_OUT = (
 )
 _LINK = (
     r"(?:(?:a|an|any|anything|another|more|too|so|really|much|very|the|of|for|with|by|from|in|"
-    r"like|as|similar|to|made|one|ones|something|starring|featuring|\w{3,12}(?:ed|en)|"
+    r"like|as|similar|to|made|one|ones|something|starring|featuring|"
+    r"\w{3,12}(?:ed|en)(?= (?:by|in|¤))|"
     r"\w{3,12}s(?= (?:with|by|from|like|starring)\b)) ){0,4}"
 )
 
@@ -101,7 +102,7 @@ MEANING: dict[str, Attitude] = {
 
 _IS = r"(?:is|was|are|were|s|seems?|seemed|sounds?|sounded|looks?|looked|felt|gets?|got)"
 _AGAINST = (
-    rf"{_IS} {_DEGREE}(?:{_BAD}|too \w|out$|off the table|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
+    rf"{_IS} {_DEGREE}(?:{_BAD}|too (?!bad)\w|out$|off the table|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
     r"(?:has|have|had) (?:way )?too m|fell (?:flat|short)|"
     rf"(?:{_IS} |do |does |did )?{_DEGREE}{_NOT} {_DEGREE}(?:{_SUITS}|{_GOOD}|in it|involved|"
     r"\w{1,12} enough)|"

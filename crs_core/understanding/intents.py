@@ -52,11 +52,12 @@ _NO = re.compile(
 # "No" to these says nothing of the user's taste.
 _OF_EXPERIENCE = re.compile(
     r"\b(?:(?:have|did|had) (?:you|u)|(?:seen|heard|read|watched|tried) (?:it|that|of)|"
-    r"do you know|(?:any|some)thing else)\b[^.!?]{0,120}(?:\?|$)|\b(?:have|did) (?:you|u)\b",
+    r"do you know|(?:any|some)thing else)\b[^.!?]{0,120}(?:\?|$)|\b(?:(?:have|did) (?:you|u)|seen)\b",
     re.IGNORECASE,
 )
 _INEXPERIENCE = re.compile(
     r"\b(?:have ?n['’o]?t|have not|never|not yet|seen|read|watched|saw|sounds?|will|ll|bye|"
+    r"is (?:it|that)|what is|either|thanks for|"
     r"that['’]?s (?:all|it|enough))\b",
     re.IGNORECASE,
 )
@@ -79,6 +80,11 @@ def yes_or_no(text: str, asked: str) -> bool | None:
 def declines(text: str, offer: str) -> bool:
     """Whether `text` turns the offer down. "No, I haven't" doesn't."""
     return yes_or_no(text, offer) is False and not _INEXPERIENCE.search(text)
+
+
+def requests(text: str) -> bool:
+    """Whether `text` asks for something, as opposed to only remarking."""
+    return "?" in text or bool(_REQUEST.search(text.casefold()))
 
 
 def inquires(opening: str) -> bool:

@@ -10,13 +10,15 @@ from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attitudes import Context, Slot, plain, read_attitudes
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import Attitude
-from crs_core.understanding.intents import yes_or_no
+from crs_core.understanding.intents import requests, yes_or_no
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Bounds, Ranges
 from crs_core.understanding.values import Values
 
 # The oldest go first. This bounds the work for a conversation that lists a whole catalogue.
 MOST_WISHES = 50
+# A message as short as "hmm, maybe a western then" is a wish without saying so.
+TERSE_WORDS = 8
 
 _ALSO = re.compile(r"\b(?:also|as well|too(?! \w))\b")
 _CORRECTION = re.compile(r"\b(?:actually|no wait|scratch that|second thoughts?|i mean)\b")
@@ -29,6 +31,9 @@ _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 _OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|for the|with the) $")
 # "No comedies with him" refuses less than all comedies.
 _QUALIFIED = re.compile(r" (?:\w+ )?(?:(?:with|by|from|starring) |that (?:are|is|have)|in §)")
+# The value tells which item is meant, or praises a part in it: "§ by ¤", "the ¤ §", "¤ was great".
+_AFTER_A_TITLE = re.compile(r"(?<!like )§ (?:with|by|starring|because of) $")
+_DESCRIBES = re.compile(r"s? (?:§|(?:\w+ )?is §|(?:is )?in (?:§|that|it|this)(?!\w)|was )")
 _QUALITY = re.compile(
     r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no) "
     r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?([a-z]{4,20})\b",
@@ -83,10 +88,16 @@ class WishReader:
     ) -> list[Wish]:
         """The oldest first. `meanings` gives the values that some of `qualities` stand for."""
         wishes: list[Wish] = []
+        offered = False
         for n, (message, found) in enumerate(zip(messages, mentions, strict=True)):
             if message.role != "user":
+                offered = any(mention.kind == "item" for mention in found) or (
+                    offered and "?" not in message.content
+                )
                 continue
             said = list(self._statements(message.content, found, meanings or {}))
+            if offered and said and not requests(message.content):
+                said = [s for s in said if not self._in_passing(s, message.content)]
             if n and messages[n - 1].role == "assistant":
                 said = self._answered(messages[n - 1].content, mentions[n - 1], message) + said
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
@@ -95,6 +106,13 @@ class WishReader:
             wishes = [w for w in wishes if not (w.wanted and lifted.intersection(w.attributes))]
             wishes = self._updated(wishes, said, text)[-MOST_WISHES:]
         return wishes
+
+    def _in_passing(self, statement: _Statement, text: str) -> bool:
+        """Whether it only comments on an offer, as "Oh, I love that author" does."""
+        if statement.attitude == "liked":
+            values = statement.wish.values
+            return bool(values) and not self.values.is_category(values[0])
+        return statement.attitude is None and len(text.split()) > TERSE_WORDS
 
     def _updated(self, wishes: list[Wish], said: list[_Statement], text: str) -> list[Wish]:
         wanted: list[_Statement] = []
@@ -226,7 +244,7 @@ def _is_a_wish(context: Context, compound: bool) -> bool:
     if context.attitude == "disliked":
         # "No romantic comedies" leaves other comedies.
         return not (compound or _QUALIFIED.match(context.after))
-    return not context.after.startswith((" in §", " in that", " in it", " was ", " is in "))
+    return not (_AFTER_A_TITLE.search(context.before) or _DESCRIBES.match(context.after))
 
 
 def _foremost(wanted: list[_Statement], text: str) -> list[_Statement]:

@@ -40,6 +40,7 @@ def signs(*texts):
         ("I don't want to see Alpha again", "A-"),
         ("Liked:\n- Alpha\n\nCouldn't stand:\n- Bravo\n- Unknown\n- Delta", "A+ B- D-"),
         ("I haven't seen Alpha, and I've already seen Bravo", "A0 B0"),
+        ("I've seen Alpha but not Bravo", "A0 B0"),
         ("Who directed Alpha?", "A0"),
         ("I didn't hate Alpha", "A0"),
         ("Nothing beats Alpha. I can't get enough of Bravo", "A+ B+"),
