@@ -97,7 +97,8 @@ class WishReader:
                 continue
             said = list(self._statements(message.content, found, meanings or {}))
             if offered and said and not requests(message.content):
-                said = [s for s in said if not self._in_passing(s, message.content)]
+                terse = len(message.content.split()) <= TERSE_WORDS
+                said = [s for s in said if not self._in_passing(s, terse)]
             if n and messages[n - 1].role == "assistant":
                 said = self._answered(messages[n - 1].content, mentions[n - 1], message) + said
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
@@ -107,12 +108,12 @@ class WishReader:
             wishes = self._updated(wishes, said, text)[-MOST_WISHES:]
         return wishes
 
-    def _in_passing(self, statement: _Statement, text: str) -> bool:
+    def _in_passing(self, statement: _Statement, terse: bool) -> bool:
         """Whether it only comments on an offer, as "Oh, I love that author" does."""
         if statement.attitude == "liked":
             values = statement.wish.values
             return bool(values) and not self.values.is_category(values[0])
-        return statement.attitude is None and len(text.split()) > TERSE_WORDS
+        return statement.attitude is None and not terse
 
     def _updated(self, wishes: list[Wish], said: list[_Statement], text: str) -> list[Wish]:
         wanted: list[_Statement] = []
