@@ -15,7 +15,7 @@ class Filters:
     """An item with no value for an attribute passes no filter on it."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self.items = catalog, len(catalog)
+        self._catalog = catalog
         self._titled: defaultdict[str, list[int]] = defaultdict(list)
         self._numbers: dict[str, list[tuple[str, float]]] = {}
         self._rows: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
@@ -33,22 +33,22 @@ class Filters:
             allowed &= self.passing(name, wanted)
         rows = self._catalog.rows
         allowed[[rows[item] for item in query.exclude_ids if item in rows]] = False
-        for item in set(mentioned) if query.exclude_mentioned else ():
-            allowed[self._twins(item)] = False
-        return allowed
+        return allowed & ~self.named(mentioned) if query.exclude_mentioned else allowed
+
+    def named(self, mentioned: Iterable[str]) -> np.ndarray:
+        """A mask of the items and their twins, which have the same title and year."""
+        named = np.zeros(len(self._catalog), dtype=bool)
+        for item in map(self._catalog.__getitem__, set(mentioned)):
+            namesakes = self._titled[phrase(item.title) or item.title]
+            named[[row for row in namesakes if self._catalog.items[row].year == item.year]] = True
+        return named
 
     def passing(self, name: str, wanted: list[str] | Range) -> np.ndarray:
         """A mask of the items that have one of the values, or one in the range."""
-        passing = np.zeros(self.items, dtype=bool)
+        passing = np.zeros(len(self._catalog), dtype=bool)
         for value in self._values(name, wanted):
             passing[self._rows[name].get(value, [])] = True
         return passing
-
-    def _twins(self, item_id: str) -> list[int]:
-        """The rows with the item's title and year, its own included."""
-        item = self._catalog[item_id]
-        namesakes = self._titled[phrase(item.title) or item.title]
-        return [row for row in namesakes if self._catalog.items[row].year == item.year]
 
     def _values(self, name: str, wanted: list[str] | Range) -> list[str]:
         if not isinstance(wanted, Range):

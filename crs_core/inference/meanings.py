@@ -14,7 +14,7 @@ from crs_core.understanding.wishes import qualities
 
 OFFERS = 30
 # Nearly all of the offers must have the category, and far more than do for no wish at all.
-LEAST_SHARE, LEAST_GAIN = 0.85, 0.35
+LEAST_SHARE, LEAST_GAIN = 0.8, 0.3
 # Each new word costs a pass through the model.
 MOST_WORDS = 8
 REMEMBERED_WORDS = 10_000

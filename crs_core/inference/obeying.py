@@ -1,6 +1,6 @@
 """Wishes reorder the items. They remove none, so a misreading empties no list."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,22 +10,47 @@ from crs_core.understanding.wishes import Wish
 
 # In logits: enough to put an item behind the others.
 PENALTY = 30.0
+# Catalogues give an item only some of its categories, and people often accept a neighbouring one.
+# So a wish for a category binds the first few items, and only nudges the rest.
+BOUND_ITEMS = 5
+NUDGE = 0.5
 
 
-def penalties(wishes: Sequence[Wish], filters: Filters) -> np.ndarray:
-    """What each item's score loses. Where wishes conflict, refusals win, and then the later."""
-    lost = np.zeros(filters.items, dtype=np.float32)
-    latest = max((wish.message for wish in wishes if wish.wanted), default=0)
-    for wish in wishes:
-        wanted = list(wish.values) or as_range(wish)
-        held = np.array([filters.passing(name, wanted) for name in wish.attributes])
-        if wish.wanted:
+class Obeying:
+    def __init__(self, filters: Filters, categories: Collection[str]) -> None:
+        self._filters, self._categories = filters, frozenset(categories)
+
+    def __call__(
+        self, scores: np.ndarray, wishes: Sequence[Wish], allowed: np.ndarray, named: np.ndarray
+    ) -> np.ndarray:
+        """The scores in the light of the wishes. All are [items], and the last two are masks."""
+        firm, loose = np.zeros(len(scores)), np.zeros(len(scores))
+        latest = max((wish.message for wish in wishes if wish.wanted), default=0)
+        # Where wishes conflict, refusals win, then the later, then the more specific.
+        for wish in wishes:
+            wanted = list(wish.values) or as_range(wish)
+            held = np.array([self._filters.passing(name, wanted) for name in wish.attributes])
+            if not wish.wanted:
+                firm += 8 * PENALTY * held.any(0)
+                continue
             # For someone who both writes and directs, the items where they do both come first.
-            missed = 1 - (held.any(0) + held.all(0).astype(np.float32)) / 2
-            lost += PENALTY * missed * (2 if wish.message == latest else 1)
-        else:
-            lost += 4 * PENALTY * held.any(0)
-    return lost
+            missed = 1 - (held.any(0) / 2 + held.all(0) / 2)
+            lost = PENALTY * missed * (3 if wish.message == latest else 1)
+            if wish.values and self._categories.issuperset(wish.attributes):
+                loose += lost
+            else:
+                firm += 1.5 * lost
+        # An item that is being discussed needs no reason to come up again.
+        strict = scores - firm - loose * ~named
+        # The named are never counted, so leaving them out doesn't reorder the rest.
+        candidates = strict[allowed & ~named]
+        if not loose.any() or len(candidates) <= BOUND_ITEMS:
+            return strict
+        least = np.partition(candidates, -BOUND_ITEMS)[-BOUND_ITEMS]
+        nudged = scores - firm - NUDGE * (loose > 0) * ~named
+        rest = strict < least
+        excess = nudged[rest & allowed].max(initial=-np.inf) - least + NUDGE
+        return np.where(rest, nudged - max(excess, 0), strict)
 
 
 def as_range(wish: Wish) -> Range:

@@ -12,7 +12,7 @@ from crs_core.data.records import Message
 from crs_core.inference.device import best_device
 from crs_core.inference.filters import Filters
 from crs_core.inference.meanings import Meanings
-from crs_core.inference.obeying import as_range, penalties
+from crs_core.inference.obeying import Obeying, as_range
 from crs_core.inference.reading import Reader, Reading, read_plainly
 from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
 from crs_core.understanding.intents import plain_type
@@ -26,9 +26,10 @@ class Ranker:
         self._model = StoredRecommender(bundle, best_device())
         self._rules = bundle.recipe.chat.rules
         self._filters = Filters(bundle.catalog)
+        wishes = WishReader(bundle.catalog)
+        self._obeying = Obeying(self._filters, wishes.values.categories)
         self._read: Callable[[Sequence[Message]], Reading]
         if self._rules:
-            wishes = WishReader(bundle.catalog)
             meanings = Meanings(self._model, bundle.catalog, wishes.values.categories)
             self._read = Reader(bundle.linker, wishes, meanings)
         else:
@@ -44,7 +45,9 @@ class Ranker:
         self, query: Query, reading: Reading, scores: Tensor, type_scores: Tensor
     ) -> Recommendation:
         allowed = self._filters.allowed(query, reading.named)
-        scores = scores - torch.from_numpy(penalties(reading.wishes, self._filters))
+        if reading.wishes:
+            named = self._filters.named(reading.named)
+            scores = torch.from_numpy(self._obeying(scores.numpy(), reading.wishes, allowed, named))
         rows = torch.from_numpy(allowed.nonzero()[0])
         top = scores[rows].log_softmax(0).topk(min(query.k, len(rows)))
         items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))

@@ -159,6 +159,9 @@ class WishReader:
         if not any(subjects):
             return
         contexts = read_attitudes(text, slots).slots
+        if requests(text):
+            # "I've never tried a western. Where do I start?"
+            contexts = [replace(c, attitude=None) if _untried(c) else c for c in contexts]
         for _, run in groupby(range(len(slots)), lambda n: contexts[n].run):
             end = None
             for n in run:
@@ -237,6 +240,10 @@ def refused_values(wishes: Sequence[Wish]) -> list[str]:
 def _dates_a_title(text: str, start: int, title_ends: set[int]) -> bool:
     gaps = (" ", " (", ", ", " from ", " in ", " from the ")
     return any(start - len(gap) in title_ends and text.endswith(gap, 0, start) for gap in gaps)
+
+
+def _untried(context: Context) -> bool:
+    return context.attitude == "neutral" and "never " in context.before
 
 
 def _is_a_wish(context: Context, compound: bool) -> bool:

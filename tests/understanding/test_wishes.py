@@ -83,6 +83,7 @@ def test_refusals(dataset, said, expected):
         ("Opus Aa was a great comedy", ""),
         ("I loved Opus Aa with Ada Vell", ""),
         ("no horror do you have a comedy", "-horror +comedy"),
+        ("I've never seen a comedy. Where do I start?", "+comedy"),
         ("Is it a comedy?", ""),
         ("from the '90s", "+1990..1999"),
         ("late eighties", "+1985..1989"),
