@@ -92,6 +92,8 @@ def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
                     runs[-1].attitude = judged
                 else:
                     verdict = judged
+            if len(runs) > first and _relents(runs[-1], clause):
+                runs[-1].attitude = "asked"
         if heading and _ENTRY.match(line) and runs[first].attitude is None:
             runs[first].attitude = heading
         if line.endswith(":"):
@@ -105,7 +107,7 @@ def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
 
 def plain(text: str) -> str:
     """As the cues expect it."""
-    return text.lower().translate(_UNSAID)
+    return text.lower().translate(_UNSAID).replace("non-", "non ")
 
 
 def _masked(text: str, slots: Sequence[Slot]) -> tuple[str, list[int]]:
@@ -117,7 +119,7 @@ def _masked(text: str, slots: Sequence[Slot]) -> tuple[str, list[int]]:
             parts.append(plain(text[end : slot.start]) + ("§" if slot.is_item else "¤"))
         members.append(len(parts) - 1)
         end = slot.end
-    return "".join(parts).replace("non-", "non ") + plain(text[end:]), members
+    return "".join(parts) + plain(text[end:]), members
 
 
 def _continues(text: str, last: Slot, slot: Slot) -> bool:
@@ -150,7 +152,8 @@ def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
         before, after = text[max(place - REACH, 0) : place], text[place + 1 : place + 2 * REACH]
         if (n := bisect_right(ends, place)) and place - ends[n - 1] <= REACH:
             attitude = _cued(found[max(n - 2, 0) : n], is_item)
-            if attitude == "disliked" and _MOVED_ON.search(text, ends[n - 1], place + 1):
+            spent = found[n - 1][0] == "non" and place > ends[n - 1] + 1
+            if spent or (attitude == "disliked" and _MOVED_ON.search(text, ends[n - 1], place + 1)):
                 attitude = None
         elif is_item and last and last.is_item and last.sentence == clause.sentence:
             # A list goes on past a title that the catalogue lacks.
@@ -163,6 +166,8 @@ def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
             # A plea changes nothing in "no horror and no war please".
             keeps = attitude == "disliked" and said.lastgroup == "asked"
             attitude = attitude if keeps else cast(Attitude, said.lastgroup)
+        if not (is_item or attitude or before) and cues.DENIED.match(after):
+            attitude = "disliked"
         if remark and not is_item and attitude != "asked":
             attitude = "neutral"
         yield _Run(is_item, clause.sentence, cued, attitude, before, after)
@@ -195,9 +200,18 @@ def _verdict(clause: str) -> Attitude | None:
     return "liked" if found.lastgroup == "liked" else "disliked"
 
 
+def _relents(run: _Run, clause: _Clause) -> bool:
+    """As in "I usually avoid ¤, but I'd try one"."""
+    if run.is_item or run.attitude is None or run.sentence != clause.sentence:
+        return False
+    if _MARK.search(clause.text) or _last_cue(clause.text) != "asked":
+        return False
+    return bool(cues.RELENTS.search(clause.text))
+
+
 def _awaits_verdict(run: _Run, clause: _Clause) -> bool:
     if clause.sentence - run.sentence > 1:
         return False
     if run.is_item:
         return run.attitude in (None, "neutral") or (clause.opener == "(" and not run.after)
-    return run.attitude is None and not re.search(r"\bone\b", clause.text)
+    return run.attitude is None and not re.search(r"\bth(at|is) one\b", clause.text)

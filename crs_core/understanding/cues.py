@@ -33,7 +33,8 @@ _ENJOY = (
     r"(?:liked?|loved?|enjoy(?:ed)?|care|fans?|into|keen|fond|big on|crazy about|impressed|"
     r"interested|stand|stomach|handle|bear|finish|get (?:into|through)|want|wanna|fancy|"
     r"feel(?:ing)?(?: like| up)?|in the mood|looking for|after(?= ¤)|up for|one for|need|"
-    r"(?:do|watch|read)(?= ¤)|recommend|suggest|(?:give|show) me|say|"
+    r"(?:do|watch|read|get|allowed?(?: to \w{3,5})?)(?= (?:any )?¤)|"
+    r"recommend|suggest|(?:give|show) me|say|"
     r"mean|talking(?: about)?|referring to|asking for|thrilled|happy with|satisfied)"
 )
 _SUITS = (
@@ -45,17 +46,22 @@ _HATE = (
     r"(?:hat(?:e|es|ed|ing)|dislike[ds]?|detest(?:ed)?|loathed?|despised?|no fan|"
     r"(?:sick|tired|bored|enough) (?:of|with|by)|had enough|fed up|done with|burn(?:ed|t) out|"
     r"(?:im|am|were|are|so) over|disappointed|underwhelmed|allergic|(?:gave|given) up on|"
-    r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without)"
+    r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without|"
+    r"(?:zero|no|low|little) (?:interest|tolerance|patience|appetite|time|desire)|"
+    r"(?:scared|afraid|wary) of|(?:grown|grew) out of|outgrown|refuses? to|turned off by|"
+    r"(?:my|our) fill of|last thing)"
 )
 _LEAVE_OUT = (
     r"(?:avoid(?:ing)?|skip|exclud(?:e|ing)|except|without|minus|leave out|rule out|spare me|"
     r"(?:any|every)\w{3,5} but|instead of|rather than|less (?:like|so|of)|unlike|"
-    r"(?:away|clear|a break|different) (?:from|of)|rather not|no interest|forget(?: about)?|"
+    r"(?:away|clear|a break|different) (?:from|of)|rather not|forget(?: about)?|w/o|sans|"
+    r"ban(?:ned)?|(?:leave|keep|cut|filter) out|hold the|lay off|changed? (?:from|my mind about)|"
+    r"(?:too (?:much|many)|enough|(?:read|seen|watched) (?:all of|everything by))(?= ¤)|"
     r"(?:drop|ditch|lose|scrap)(?= (?:the )?¤))"
 )
 _LINK = (
     r"(?:(?:a|an|any|anything|another|more|too|so|really|much|very|the|of|for|with|by|from|in|"
-    r"like|as|similar|to|made|one|ones|something|starring|featuring|"
+    r"like|as|similar|to|made|one|ones|those|these|kind|sort|type|something|involving|containing|starring|featuring|"
     r"\w{3,12}(?:ed|en)(?= (?:by|in|¤))|"
     r"\w{3,12}s(?= (?:with|by|from|like|starring)\b)) ){0,4}"
 )
@@ -72,16 +78,18 @@ _BEFORE: dict[str, str] = {
     ),
     "disliked": rf"{_NOT} {_DEGREE}{_ENJOY}|{_HATE}|{_LEAVE_OUT}|worst",
     "other": r"other than|besides|(?:apart|aside) from",
-    "bare": rf"(?:no|nothing|none|neither|nor|non|less|{_NOT}(?: have| be)?)(?= {_LINK}[§¤])",
     "neutral": (
         rf"{_NOT} {_DEGREE}(?:yet )?(?:seen?|watched|read|tried|heard|know|sure|remember)|"
-        r"seen|saw|watched|heard|(?:ive|have|already|just) read|used to|was thinking|"
+        r"seen|saw|watched|heard|(?:ive|have|already|just) read(?! all of| everything by)|"
+        r"used to|was thinking|"
         r"(?:do|did|have) you(?= (?:ever )?(?:like|enjoy|see))(?: ever)? \w{3,5}|check out"
     ),
+    "bare": rf"(?:no|nothing|none|neither|nor|non|less|{_NOT}(?: have| be)?)(?= {_LINK}[§¤])",
     "asked": (
         r"wants?|wanna|need|(?:id|wed|would) (?:\w{1,8} )?(?:like|love|prefer|rather)|prefer|"
         r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
-        r"(?:how|what) about|lets|tonight|today|switch to|make it|feel like|why not"
+        r"(?:how|what) about|lets|tonight|today|switch to|make it|"
+        r"feel like|why not|try|got(?= an?y? ¤)"
     ),
     "liked": (
         r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"
@@ -102,8 +110,10 @@ MEANING: dict[str, Attitude] = {
 
 _IS = r"(?:is|was|are|were|s|seems?|seemed|sounds?|sounded|looks?|looked|felt|gets?|got)"
 _AGAINST = (
-    rf"{_IS} {_DEGREE}(?:{_BAD}|too (?!bad)\w|out$|off the table|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
+    rf"{_IS} {_DEGREE}(?:{_BAD}|too (?!bad)\w|out$|off (?:the table|limits)|"
+    r"out of the question|banned|a deal ?breaker|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
     r"(?:has|have|had) (?:way )?too m|fell (?:flat|short)|"
+    r"makes? me (?:cringe|sick|yawn|anxious|gag)|drives? me (?:nuts|crazy|mad)|"
     rf"(?:{_IS} |do |does |did )?{_DEGREE}{_NOT} {_DEGREE}(?:{_SUITS}|{_GOOD}|in it|involved|"
     r"\w{1,12} enough)|"
     r"(?:bore[sd]?|annoy(?:s|ed)?|disappoint(?:s|ed)?) (?:me|us)|scares? me|"
@@ -128,7 +138,8 @@ VERDICT = re.compile(
     rf"\b(?:(?P<unsure>{_NOT} (?:hate|dislike|mind|bad)|if (?:i|you)|youll|too bad)\b|"
     rf"(?P<disliked>(?:{_NOT} {_DEGREE}{_ENJOY}|{_HATE}|skip|nothing like)"
     rf"(?: (?:too |that |very )?much)?{_THING}|{_IT}(?: one)? ?(?:{_AGAINST})|"
-    rf"{_NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one)|"
+    rf"{_NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one|"
+    rf"rather not$|^no thanks?(?: you)?$|{_NOT} want to \w{{3,5}} (?:another|any ?more|one))|"
     rf"^(?:one )?{_DEGREE}(?P<curt>{_BAD}\b(?! (?:guy|ass))|(?:ugh|yuck|too \w{{1,12}})$)|"
     r"(?P<quit>turned (?:it|that) off)|"
     rf"(?P<liked>(?:loved?|liked|enjoyed|adored?|(?:i|do|did|really) like){_THING}|"
@@ -141,3 +152,10 @@ REMARK = re.compile(
     r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to be)|"
     r"(?:is|was|does|did|isnt|wasnt) (?:it|that|this|he|she|§)|(?:is|was) ¤)"
 )
+# A value that opens its clause, and then is denied something: "¤ never works for me".
+DENIED = re.compile(
+    rf" (?:\w{{1,12}} ){{0,2}}{_NOT}\b"
+    r"(?! (?:\w+ )?(?:lets?|fails?|disappoints?|gets? old|bad|hurt|miss))"
+)
+# The writer takes back the refusal that came before.
+RELENTS = re.compile(r"\b(?:want|like|love|try|take)\b[^§¤]{0,20}\b(?:one|some|it)(?: anyway|$)")

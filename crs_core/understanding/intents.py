@@ -45,14 +45,16 @@ _YES = re.compile(
     rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n))\b", re.I
 )
 _NO = re.compile(
-    rf"{_FILLER}(?:no+|nope|nah|not really|not at all|not tonight|pass|i don['’]?t)"
+    rf"{_FILLER}(?:no+|nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
+    r"(?:i['’]?d )?rather not|not (?:a fan|my thing|for me|so much)|ugh|god no)"
     r"(?:,? thanks?(?: you)?| way)?(?: ?[.,!;]|\s?$)",
     re.IGNORECASE,
 )
 # "No" to these says nothing of the user's taste.
 _OF_EXPERIENCE = re.compile(
     r"\b(?:(?:have|did|had) (?:you|u)|(?:seen|heard|read|watched|tried) (?:it|that|of)|"
-    r"do you know|(?:any|some)thing else)\b[^.!?]{0,120}(?:\?|$)|\b(?:(?:have|did) (?:you|u)|seen)\b",
+    r"do you know|(?:any|some)thing else)\b[^.!?]{0,120}(?:\?|$)|"
+    r"\b(?:(?:have|did) (?:you|u)|seen)\b",
     re.IGNORECASE,
 )
 _INEXPERIENCE = re.compile(
@@ -67,7 +69,9 @@ _MOVES_ON = re.compile(
     r"(?:it|that|this|them|those|both)|next|not (?:that|this|for me|interested|my)|"
     r"(?:did|do)(?: not|n['’]?t) (?:like|want)|hated?|different|one more|more please)\b|^more\b"
 )
-_GREETING = re.compile(r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|good (?:mor|aft|eve)\w+)\b")
+_GREETING = re.compile(
+    r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|morning|afternoon|evening)\b"
+)
 
 
 def yes_or_no(text: str, asked: str) -> bool | None:

@@ -18,7 +18,7 @@ _PARTS = {"early": (0.0, 0.5), "mid": (0.3, 0.7), "late": (0.5, 1.0)}
 
 _DATE = (
     r"(?:(?:early|mid|late)[ -])?(?:(?:1\d|20|['’])?\d0['’]?s|(?:1\d|20)\d\d|"
-    rf"{'|'.join(_DECADES)}|[12]\d(?:th|st) century)"
+    rf"{'|'.join(_DECADES)}|(?:[12]\d(?:th|st)|this|last) century)"
 )
 _PERIOD = re.compile(
     r"(?<![\w$€£.,])(?:(?P<lead>between|(?:new|lat|old|earli)er than|more recent than|after|post|"
@@ -166,7 +166,7 @@ def _periods(text: str) -> Iterator[Found]:
 
 def _years(date: str) -> tuple[int, int]:
     """The first and last year of a year, a decade or a century, or of a part of one."""
-    date = date.casefold()
+    date = date.casefold().replace("this c", "21st c").replace("last c", "20th c")
     number = re.search(r"\d+", date)
     if number is None:
         tens = next((n for n, word in enumerate(_DECADES) if word in date), 0)

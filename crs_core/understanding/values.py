@@ -21,6 +21,7 @@ _ADJECTIVES = [
     ("ma", "matic"),
 ]
 _WORD = re.compile(r"[^\W\d_]+")
+_OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
 _BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like", "love", "from"})
 
 
@@ -132,4 +133,4 @@ def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:
     before = words[n - 1][0] if n else ""
     if before.casefold() in _BEFORE_A_NAME:
         return True
-    return words[n][0].istitle() and (before.islower() or before in ("", "A", "An"))
+    return words[n][0].istitle() and (before.islower() or before in _OPENERS)

@@ -33,7 +33,7 @@ _OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|for the|wit
 _QUALIFIED = re.compile(r" (?:\w+ )?(?:(?:with|by|from|starring) |that (?:are|is|have)|in §)")
 # The value tells which item is meant, or praises a part in it: "§ by ¤", "the ¤ §", "¤ was great".
 _AFTER_A_TITLE = re.compile(r"(?<!like )§ (?:with|by|starring|because of) $")
-_DESCRIBES = re.compile(r"s? (?:§|(?:\w+ )?is §|(?:is )?in (?:§|that|it|this)(?!\w)|was )")
+_DESCRIBES = re.compile(r"s? (?:§|(?:\w+ )?is §|in (?:§|that|this)(?!\w)|is in (?:§|it)|was )")
 _QUALITY = re.compile(
     r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no) "
     r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?([a-z]{4,20})\b",
