@@ -166,11 +166,19 @@ def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
             # A plea changes nothing in "no horror and no war please".
             keeps = attitude == "disliked" and said.lastgroup == "asked"
             attitude = attitude if keeps else cast(Attitude, said.lastgroup)
-        if not (is_item or attitude or before) and cues.DENIED.match(after):
-            attitude = "disliked"
+        if attitude in (None, "neutral"):
+            attitude = _afterthought(before, _MARK.split(after)[0], is_item) or attitude
         if remark and not is_item and attitude != "asked":
             attitude = "neutral"
         yield _Run(is_item, clause.sentence, cued, attitude, before, after)
+
+
+def _afterthought(before: str, after: str, is_item: bool) -> Attitude | None:
+    """What the rest of the clause says, as in "I saw § and hated it"."""
+    if not is_item and (cues.COMPLAINT.match(after) or (not before and cues.DENIED.match(after))):
+        return "disliked"
+    _, joined, rest = after.partition(" and ")
+    return _verdict(rest) if joined and cues.PRONOUN.search(rest) else None
 
 
 def _cued(found: list[re.Match[str]], is_item: bool) -> Attitude:

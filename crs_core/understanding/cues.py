@@ -45,9 +45,10 @@ _SUITS = (
 _HATE = (
     r"(?:hat(?:e|es|ed|ing)|dislike[ds]?|detest(?:ed)?|loathed?|despised?|no fan|"
     r"(?:sick|tired|bored|enough) (?:of|with|by)|had enough|fed up|done with|burn(?:ed|t) out|"
-    r"(?:im|am|were|are|so) over|disappointed|underwhelmed|allergic|(?:gave|given) up on|"
+    rf"(?:im|am|were|are|so) {_DEGREE}over|"
+    r"disappointed|underwhelmed|allergic|(?:gave|given) up on|"
     r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without|"
-    r"(?:zero|no|low|little) (?:interest|tolerance|patience|appetite|time|desire)|"
+    r"(?:zero|no|low|little) (?:interest|tolerance|patience|appetite|time|desire|mood|use|love)|"
     r"(?:scared|afraid|wary) of|(?:grown|grew) out of|outgrown|refuses? to|turned off by|"
     r"(?:my|our) fill of|last thing)"
 )
@@ -89,7 +90,8 @@ _BEFORE: dict[str, str] = {
         r"wants?|wanna|need|(?:id|wed|would) (?:\w{1,8} )?(?:like|love|prefer|rather)|prefer|"
         r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
         r"(?:how|what) about|lets|tonight|today|switch to|make it|"
-        r"feel like|why not|try|got(?= an?y? ¤)"
+        r"feel like|why not|maybe|perhaps|go (?:with|for)|bring on|craving|"
+        r"try|got(?= an?y? ¤)"
     ),
     "liked": (
         r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"
@@ -127,11 +129,13 @@ AFTER = re.compile(
     rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{_NOT} {_DEGREE}{_ENJOY})"
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
     rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
-    rf"(?P<asked>please|instead$|would be {_DEGREE}{_GOOD})|"
+    rf"(?P<asked>please|instead$|after all|it is$|"
+    rf"would be {_DEGREE}{_GOOD})|"
     rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{_GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
 )
 
 _IT = r"(?:it|that|this|them|those|these|either|both|(?:the|this|that) (?:first|second|last))"
+PRONOUN = re.compile(rf"\b{_IT}\b")
 _THING = rf"(?: (?:for |of |in |by |with |on )?{_DEGREE}{_IT}\b|(?: at all| much| either)?$)"
 # A clause that judges what was named earlier.
 VERDICT = re.compile(
@@ -156,6 +160,14 @@ REMARK = re.compile(
 DENIED = re.compile(
     rf" (?:\w{{1,12}} ){{0,2}}{_NOT}\b"
     r"(?! (?:\w+ )?(?:lets?|fails?|disappoints?|gets? old|bad|hurt|miss))"
+)
+# A complaint about a value, however it is put: "I find ¤ tiresome", "¤ wears me out".
+COMPLAINT = re.compile(
+    r" (?:(?!(?:with|that|about|where|which|and|or|if|to|for|not|\w+nt)\b)\w{1,12} ){0,4}"
+    rf"(?:{_BAD}|(?:me|us) (?:out|off|down|to tears)|out of (?:it|this)|exception|excluded|nope|"
+    r"depress\w{2,3}|tiresome|exhausting|stressful|unbearable|insufferable|cringe\w?|gross|"
+    r"overdone|upsets?|irritat\w{2,3}|bothers?|terrif(?:y|ies)|puts? me|a (?:hard )?pass|"
+    r"(?:can|should) go|turn ?off|no thanks?|too (?:much|\w{1,12} for))\b"
 )
 # The writer takes back the refusal that came before.
 RELENTS = re.compile(r"\b(?:want|like|love|try|take)\b[^§¤]{0,20}\b(?:one|some|it)(?: anyway|$)")

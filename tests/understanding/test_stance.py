@@ -41,6 +41,8 @@ def signs(*texts):
         ("Liked:\n- Alpha\n\nCouldn't stand:\n- Bravo\n- Unknown\n- Delta", "A+ B- D-"),
         ("I haven't seen Alpha, and I've already seen Bravo", "A0 B0"),
         ("I've seen Alpha but not Bravo", "A0 B0"),
+        ("I saw Alpha and hated it", "A-"),
+        ("I saw Alpha and hated Bravo", "A0 B-"),
         ("Who directed Alpha?", "A0"),
         ("I didn't hate Alpha", "A0"),
         ("Nothing beats Alpha. I can't get enough of Bravo", "A+ B+"),
