@@ -12,6 +12,8 @@ from crs_core.understanding.cues import Attitude
 # In characters. Further from a cue, a mention is in another thought.
 REACH = 45
 LONGEST_JOIN = 16
+# Deeper into a clause, a verdict is on something else that the clause has brought up.
+LONGEST_LEAD_IN = 24
 # In words. A longer line with no title and no bullet is prose again, and ends a list.
 LONGEST_ENTRY = 8
 
@@ -97,7 +99,9 @@ def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
         if heading and _ENTRY.match(line) and runs[first].attitude is None:
             runs[first].attitude = heading
         if line.endswith(":"):
-            heading = _last_cue(line[-2 * REACH :])
+            heading = (_verdict(clauses[-1].text) if clauses else None) or _last_cue(
+                line[-2 * REACH :]
+            )
         elif len(runs) == first and line.count(" ") >= LONGEST_ENTRY and line[0].isalpha():
             heading = None
         sentence = clauses[-1].sentence + 1 if clauses else sentence
@@ -203,7 +207,7 @@ def _last_cue(text: str) -> Attitude | None:
 
 def _verdict(clause: str) -> Attitude | None:
     found = cues.VERDICT.search(clause)
-    if not found or found.lastgroup == "unsure":
+    if not found or found.start() > LONGEST_LEAD_IN or found.lastgroup == "unsure":
         return None
     return "liked" if found.lastgroup == "liked" else "disliked"
 
@@ -218,7 +222,7 @@ def _relents(run: _Run, clause: _Clause) -> bool:
 
 
 def _awaits_verdict(run: _Run, clause: _Clause) -> bool:
-    if clause.sentence - run.sentence > 1:
+    if clause.sentence - run.sentence > 1 or len(run.after) > REACH:
         return False
     if run.is_item:
         return run.attitude in (None, "neutral") or (clause.opener == "(" and not run.after)

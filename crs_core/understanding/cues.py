@@ -49,7 +49,8 @@ _HATE = (
     r"disappointed|underwhelmed|allergic|(?:gave|given) up on|"
     r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without|"
     r"(?:zero|no|low|little) (?:interest|tolerance|patience|appetite|time|desire|mood|use|love)|"
-    r"(?:scared|afraid|wary) of|(?:grown|grew) out of|outgrown|refuses? to|turned off by|"
+    r"(?:scared|afraid|wary) of|(?:grown|grew) out of|outgrown|refuses? to (?:watch|read|see|buy)|"
+    r"turned off by|"
     r"(?:my|our) fill of|last thing)"
 )
 _LEAVE_OUT = (
@@ -125,7 +126,8 @@ _AGAINST = (
 )
 # What follows a mention, perhaps after a word such as "books": "§ was awful", "§ I loved".
 AFTER = re.compile(
-    rf" ?(?:\w{{1,12}} )??(?:(?:really|just|kinda|honestly) )?(?:(?P<disliked>{_AGAINST}|"
+    rf" ?(?:(?!that |who )\w{{1,12}} )??"
+    rf"(?:(?:really|just|kinda|honestly) )?(?:(?P<disliked>{_AGAINST}|"
     rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{_NOT} {_DEGREE}{_ENJOY})"
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
     rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
@@ -144,7 +146,8 @@ VERDICT = re.compile(
     rf"(?: (?:too |that |very )?much)?{_THING}|{_IT}(?: one)? ?(?:{_AGAINST})|"
     rf"{_NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one|"
     rf"rather not$|^no thanks?(?: you)?$|{_NOT} want to \w{{3,5}} (?:another|any ?more|one))|"
-    rf"^(?:one )?{_DEGREE}(?P<curt>{_BAD}\b(?! (?:guy|ass))|(?:ugh|yuck|too \w{{1,12}})$)|"
+    rf"^(?:one )?{_DEGREE}(?P<curt>{_BAD}\b(?! (?:guy|ass))(?=.{{0,12}}$)|"
+    r"(?:ugh|yuck|too \w{{1,12}})$)|"
     r"(?P<quit>turned (?:it|that) off)|"
     rf"(?P<liked>(?:loved?|liked|enjoyed|adored?|(?:i|do|did|really) like){_THING}|"
     rf"{_IT}(?: one)? ?{_IS} {_DEGREE}(?:one of )?(?:my )?{_GOOD}))"
@@ -164,7 +167,7 @@ DENIED = re.compile(
 # A complaint about a value, however it is put: "I find ¤ tiresome", "¤ wears me out".
 COMPLAINT = re.compile(
     r" (?:(?!(?:with|that|about|where|which|and|or|if|to|for|not|\w+nt)\b)\w{1,12} ){0,4}"
-    rf"(?:{_BAD}|(?:me|us) (?:out|off|down|to tears)|out of (?:it|this)|exception|excluded|nope|"
+    rf"(?:{_BAD}|(?:me|us) (?:out|off|to tears)|out of (?:it|this)|exception|excluded|nope|"
     r"depress\w{2,3}|tiresome|exhausting|stressful|unbearable|insufferable|cringe\w?|gross|"
     r"overdone|upsets?|irritat\w{2,3}|bothers?|terrif(?:y|ies)|puts? me|a (?:hard )?pass|"
     r"(?:can|should) go|turn ?off|no thanks?|too (?:much|\w{1,12} for))\b"
