@@ -36,11 +36,12 @@ class Filters:
         return allowed & ~self.named(mentioned) if query.exclude_mentioned else allowed
 
     def named(self, mentioned: Iterable[str]) -> np.ndarray:
-        """A mask of the items and their twins, which have the same title and year."""
+        """A mask of the items and their twins, which have the same title and no other year."""
         named = np.zeros(len(self._catalog), dtype=bool)
         for item in map(self._catalog.__getitem__, set(mentioned)):
-            namesakes = self._titled[phrase(item.title) or item.title]
-            named[[row for row in namesakes if self._catalog.items[row].year == item.year]] = True
+            for row in self._titled[phrase(item.title) or item.title]:
+                year = self._catalog.items[row].year
+                named[row] |= year == item.year or None in (year, item.year)
         return named
 
     def passing(self, name: str, wanted: list[str] | Range) -> np.ndarray:

@@ -28,6 +28,6 @@ def test_a_range_over_unclear_values_is_refused(prices):
 
 def test_a_named_items_twin_is_left_out_but_not_its_remake():
     items = (Item("a", "Up & Go", 1990), Item("b", "up and go", 1990), Item("c", "Up & Go", 2005))
-    filters = Filters(Catalog(items))
-    assert filters.allowed(make_query(Query, ""), ["a"]).tolist() == [False, False, True]
+    filters = Filters(Catalog((*items, Item("d", "Up & Go"))))
+    assert filters.allowed(make_query(Query, ""), ["a"]).tolist() == [False, False, True, False]
     assert filters.allowed(make_query(Query, "", exclude_mentioned=False), ["a"]).all()
