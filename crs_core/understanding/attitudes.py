@@ -181,6 +181,8 @@ def _afterthought(before: str, after: str, is_item: bool) -> Attitude | None:
     """What the rest of the clause says, as in "I saw § and hated it"."""
     if not is_item and (cues.COMPLAINT.match(after) or (not before and cues.DENIED.match(after))):
         return "disliked"
+    if not is_item and cues.DENIES.search(before) and not cues.BEFORE.search(before):
+        return "disliked"
     _, joined, rest = after.partition(" and ")
     return _verdict(rest) if joined and cues.PRONOUN.search(rest) else None
 

@@ -164,12 +164,18 @@ DENIED = re.compile(
     rf" (?:\w{{1,12}} ){{0,2}}{_NOT}\b"
     r"(?! (?:\w+ )?(?:lets?|fails?|disappoints?|gets? old|bad|hurt|miss))"
 )
+# A value that closes a denial of any kind: "I can't deal with ¤", "I never got on with ¤".
+DENIES = re.compile(
+    r"\b(?:cant|cannot|couldnt|wont|never|dont|doesnt) "
+    r"(?!you|we|suppose|think|decide|find|remember|have)(?:\w{1,12} ){1,3}$"
+)
 # A complaint about a value, however it is put: "I find ¤ tiresome", "¤ wears me out".
 COMPLAINT = re.compile(
     r" (?:(?!(?:with|that|about|where|which|and|or|if|to|for|not|\w+nt)\b)\w{1,12} ){0,4}"
     rf"(?:{_BAD}|(?:me|us) (?:out|off|to tears)|out of (?:it|this)|exception|excluded|nope|"
     r"depress\w{2,3}|tiresome|exhausting|stressful|unbearable|insufferable|cringe\w?|gross|"
-    r"overdone|upsets?|irritat\w{2,3}|bothers?|terrif(?:y|ies)|puts? me|a (?:hard )?pass|"
+    r"overdone|upsets?|"
+    r"irritat\w{2,3}|bothers?|terrif(?:y|ies)|puts? me|a (?:\w{1,9} )?(?:pass|no)|wont \w{2,4}|"
     r"(?:can|should) go|turn ?off|no thanks?|too (?:much|\w{1,12} for))\b"
 )
 # The writer takes back the refusal that came before.

@@ -10,7 +10,7 @@ from crs_core.understanding.words import phrase
 # An attribute holds categories if it has this many items a value, or mostly one-word values.
 ITEMS_PER_CATEGORY = 10
 # A surname stands for a person who has this many items, and this share of all who bear it.
-KNOWN_ITEMS, KNOWN_SHARE = 5, 0.7
+KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
 
 _ADJECTIVES = [
     ("ion", "ed"),

@@ -28,7 +28,7 @@ _ANY = re.compile(
 )
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 # "With my family" and "I'm a history teacher" are about the user.
-_OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|for the|with the) $")
+_OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|with the) $")
 # "No comedies with him" refuses less than all comedies.
 _QUALIFIED = re.compile(r" (?:\w+ )?(?:(?:with|by|from|starring) |that (?:are|is|have)|in §)")
 # The value tells which item is meant, or praises a part in it: "§ by ¤", "the ¤ §", "¤ was great".

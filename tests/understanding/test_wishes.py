@@ -93,6 +93,8 @@ def test_refusals(dataset, said, expected):
         ("I find dramas depressing", "-drama"),
         ("a depressing drama", "+drama"),
         ("a comedy that is stupid", "+comedy"),
+        ("I can't deal with horror", "-horror"),
+        ("I'm nostalgic for the 80s", "+1980..1989"),
         ("Is it a comedy?", ""),
         ("from the '90s", "+1990..1999"),
         ("late eighties", "+1985..1989"),
