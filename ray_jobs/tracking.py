@@ -165,7 +165,9 @@ def explained(action: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise UserError(f"Can't {action}. Check MLFLOW_TRACKING_URI. ({_cause(error)})") from None
+        raise UserError(
+            f"Can't {action} ({_cause(error)}). Is MLFLOW_TRACKING_URI right?"
+        ) from None
 
 
 def _cause(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """The folder beside `--out` from which the same command resumes, and its MLflow run."""
 
 import json
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -61,10 +62,12 @@ def workspace(
                 CHECKPOINTS.write_manifest(place.location, {"settings": settings, "run": run.id})
                 sights = (Sight.of("--data", order.data), Sight.of("--out", place, written=True))
                 yield Workspace(place, run, sights)
-        except BaseException:
+        except BaseException as error:
             with suppress(OSError):
                 if not holds_a_checkpoint(place):
                     discard()
+                elif isinstance(error, KeyboardInterrupt):
+                    print("Stopped. The same command resumes.", file=sys.stderr)
             raise
         discard()
 

@@ -81,6 +81,10 @@ class Check:
         if not words or self._quoted(sentence, words):
             return True
         reading = self._read(sentence)
+        # "Its star, A, is A's favourite" has only true names, and is how a small model rambles.
+        names = [c.key for c in reading.claims if c.key in self._checker.reader.proper_values]
+        if len(set(names)) < len(names):
+            return False
         attribution = Attribution(reading, self._spoken_of, self._situation.subject)
         statements = attribution.statements() if reading.claims else []
         if reading.attributes:

@@ -1,8 +1,10 @@
 """A conversation becomes a situation: its subject, and the pool of knowledge around it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from crs_core.data.facts import YEAR, Fact, Links, item_facts
 from crs_core.data.records import Catalog, Item
@@ -52,7 +54,7 @@ class Situations:
             link = self._links.rarest(subject, (self._catalog[i] for t in said for i in t.items))
             link = link if link and link.value.casefold() not in refused else None
             named = {value for turn in said for value in turn.values} - {*refused}
-            asked = self._asked(asks, subject)
+            asked = self._asked(asks, turns[-1].values if asks else (), subject)
             facts = item_facts(subject)
             # A description's later sentences lean on the first, so an offer can't quote them.
             later = [fact for fact in facts if fact.attribute is None][1:] if offered else []
@@ -62,6 +64,7 @@ class Situations:
                 elif link and link.holds(fact):
                     yield _piece(subject, replace(fact, values=(link.value,)), "subject", "shared")
                 elif wished := tuple(v for v in fact.values if v.casefold() in named):
+                    named -= {value.casefold() for value in wished}  # Once, whatever their roles.
                     yield _piece(subject, replace(fact, values=wished), "subject", "named")
                 elif fact.values and (not offered or _fits_an_offer(fact, refused)):
                     yield _piece(subject, fact, "subject")
@@ -75,10 +78,12 @@ class Situations:
                 elif fact.values:
                     yield _piece(item, fact, "other item")
 
-    def _asked(self, text: str, item: Item) -> Collection[str]:
-        """The attributes that a question names, or else those of the kind that it asks for."""
+    def _asked(self, text: str, values: Sequence[str], item: Item) -> Collection[str]:
+        """The attributes that a question names, or else those of its values or of its kind."""
         if named := {name for name, _ in attributes_named(text, [*item.attributes, YEAR])}:
             return named
+        if values and not text.startswith("why"):
+            return {name for value in values for name in self._roles(value, item)}
         if _WHEN.search(text):
             return {YEAR}
         filled = {name: values for name, values in item.attributes.items() if values}
@@ -87,6 +92,16 @@ class Situations:
         if _WHO.search(text):
             return {name for name, values in filled.items() if _like_a_name(values[0])}
         return ()
+
+    def _roles(self, value: str, item: Item) -> list[str]:
+        """The item's attributes that hold it, or else the one that most often does in others."""
+        own = [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
+        return own or [max(self._catalog.attributes, key=lambda name: self._uses[name, value])]
+
+    @cached_property
+    def _uses(self) -> Counter[tuple[str, str]]:
+        cells = (cell for item in self._catalog.items for cell in item.attributes.items())
+        return Counter((name, value.casefold()) for name, held in cells for value in held)
 
 
 def _given(knowledge: Sequence[str], subject: Item | None) -> Iterator[Piece]:

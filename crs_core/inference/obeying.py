@@ -34,8 +34,8 @@ class Obeying:
                 firm += 8 * PENALTY * held.any(0)
                 continue
             # For someone who both writes and directs, the items where they do both come first.
-            missed = 1 - (held.any(0) / 2 + held.all(0) / 2)
-            lost = PENALTY * missed * (3 if wish.message == latest else 1)
+            firm += PENALTY / 2 * (held.any(0) & ~held.all(0))
+            lost = PENALTY * ~held.any(0) * (3 if wish.message == latest else 1)
             if wish.values and self._categories.issuperset(wish.attributes):
                 loose += lost
             else:

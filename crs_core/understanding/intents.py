@@ -108,14 +108,18 @@ def question(turn: Turn) -> str | None:
     return None if _REQUEST.search(rest) else asked
 
 
+def asks_about_an_item(turn: Turn) -> bool:
+    if (asked := question(turn)) is None or _COMPARISON.search(asked):
+        return False
+    # "Who is the director?" needs no pronoun, but "What about a comedy?" is a wish.
+    short = len(asked.split()) <= SHORT_QUESTION_WORDS and re.search(r"\bthe\b|^why", asked)
+    return bool(_REFERENCE.search(asked) or (short and not turn.values))
+
+
 def asked_about(turns: Sequence[Turn]) -> str | None:
     """The item that the last turn asks about: the one it names, or else the last one offered."""
     last = turns[-1]
-    if (asked := question(last)) is None or _COMPARISON.search(asked):
-        return None
-    # "Who is the director?" needs no pronoun, but "What about a comedy?" is a wish.
-    short = len(asked.split()) <= SHORT_QUESTION_WORDS and re.search(r"\bthe\b|^why", asked)
-    if not (_REFERENCE.search(asked) or (short and not last.values)):
+    if not asks_about_an_item(last):
         return None
     if last.items:
         return last.items[-1]

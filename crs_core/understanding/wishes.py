@@ -10,9 +10,10 @@ from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attitudes import Context, Slot, plain, read_attitudes
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import Attitude
-from crs_core.understanding.intents import requests, yes_or_no
+from crs_core.understanding.intents import asks_about_an_item, requests, yes_or_no
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Bounds, Ranges
+from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
 
 # The oldest go first. This bounds the work for a conversation that lists a whole catalogue.
@@ -99,6 +100,8 @@ class WishReader:
             if offered and said and not requests(message.content):
                 terse = len(message.content.split()) <= TERSE_WORDS
                 said = [s for s in said if not self._in_passing(s, terse)]
+            if said and asks_about_an_item(merge_turns([message], [found])[0]):
+                said = [s for s in said if s.attitude or not s.wish.wanted]
             if n and messages[n - 1].role == "assistant":
                 said = self._answered(messages[n - 1].content, mentions[n - 1], message) + said
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]

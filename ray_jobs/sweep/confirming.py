@@ -36,7 +36,7 @@ class Comparison:
 
     def __str__(self) -> str:
         verdict = {
-            "tie": "They tie",
+            "tie": "They tie, as far as so few seeds can tell",
             "best": "The best settings win",
             "base": "The base recipe wins",
         }[self.winner]

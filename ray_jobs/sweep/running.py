@@ -39,6 +39,8 @@ class Trials(tune.Callback):
     def search(self, total: int) -> None:
         """Until there are `total` trials. Those that a crash or an error cut short run again."""
         again = self._reopened(self.ledger.searched)
+        if kept := len(self.ledger.searched) - len(again):
+            _say(f"Trials that have ended in an earlier run: {kept}")
         if count := len(again) + max(total - len(self.ledger.searched), 0):
             search = Search(self._study.design, self.ledger, again, total, self._open)
             self._tune(search, count, Halving(self.ledger, len(self._study.design.judges)))
@@ -50,7 +52,8 @@ class Trials(tune.Callback):
 
     def _open(self, trial: Trial) -> dict[str, int]:
         """The trial's Tune config. Its MLflow run is in the ledger before it starts."""
-        _say(f"Trial {trial.number}: {worded(trial.settings)}")
+        role = "" if trial.role == "search" else f", a rerun of the {trial.role} recipe"
+        _say(f"Trial {trial.number}{role}: {worded(trial.settings)}")
         tracker, name = self._study.tracker, f"trial-{trial.number}"
         try:
             run = tracker.resumed(trial.run) or tracker.started(

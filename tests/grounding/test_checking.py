@@ -93,6 +93,7 @@ def cases(table):
     + Ivan Reitman directed it, and Gary Ross wrote it.
     + It stars Kevin Kline and Gary Ross wrote it.
     + Reitman's comedy stars kevin kline.
+    - Its star, Kevin Kline, stars Kevin Kline.
     - It was directed by Kevin Kline.
     - It was directed by Kline.
     - Kevin Kline directed it.

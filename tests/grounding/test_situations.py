@@ -91,3 +91,13 @@ def test_practice_replies_pass_the_check_and_use_their_own_pool():
         assert set(map(id, e.uses)) <= set(map(id, e.situation.pool))
         assert not list(release([e.reply], e.situation, e.uses, checker))[-1].plain, e.reply
     assert len({exchange.reply for exchange in exchanges}) > 60
+
+
+@pytest.mark.parametrize("value", ["mystery", "horror"])
+def test_a_yes_or_no_question_asks_for_the_attribute_of_its_value(value):
+    turns = [
+        Turn("assistant", "Try Low Tide", ("3",)),
+        Turn("user", f"Is it a {value}?", (), (value,)),
+    ]
+    asked = [piece for piece in build(turns, "chit-chat", None).pool if "asked" in piece.cues]
+    assert [piece.fact.attribute for piece in asked] == ["genre"]

@@ -24,3 +24,25 @@ def test_a_category_binds_five_new_items_and_other_wishes_all(categories, wanted
     rows, wishes = np.arange(10), [Wish(("tint",), wanted, ("red",))]
     scores = Obeying(FILTERS, categories)(-1.0 * rows, wishes, rows >= 0, np.isin(rows, named))
     assert np.argsort(-scores).tolist() == expected
+
+
+def test_meeting_two_wishes_beats_holding_every_role_of_one():
+    rows = [
+        ("blue", "ada", "ada"),
+        ("red", "bo", "bo"),
+        ("red", "ada", "bo"),
+        ("red", "ada", "ada"),
+    ]
+    names = ("tint", "maker", "seller")
+    items = (
+        Item(str(n), "A", n, "", dict(zip(names, zip(row), strict=True)))
+        for n, row in enumerate(rows)
+    )
+    obeying, everything = Obeying(Filters(Catalog(tuple(items), names)), ["tint"]), np.ones(4, bool)
+    wishes = [Wish(names[:1], True, ("red",)), Wish(names[1:], True, ("ada",), message=2)]
+    assert np.argsort(-obeying(np.zeros(4), wishes, everything, ~everything)).tolist() == [
+        3,
+        2,
+        0,
+        1,
+    ]

@@ -96,6 +96,7 @@ def test_refusals(dataset, said, expected):
         ("I can't deal with horror", "-horror"),
         ("I'm nostalgic for the 80s", "+1980..1989"),
         ("Is it a comedy?", ""),
+        ("Did Ada Vell direct it?", ""),
         ("from the '90s", "+1990..1999"),
         ("late eighties", "+1985..1989"),
         ("the 80s or 90s", "+1980..1999"),
