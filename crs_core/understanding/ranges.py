@@ -25,8 +25,8 @@ _PERIOD = re.compile(
     r"since|before|pre|prior to|until|up to|around)[ -](?:the )?(?:year )?)?"
     rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|until) )(?:the )?"
     rf"(?P<last>{_DATE}))?(?!\w)"
-    r"(?P<tail>\+| (?:or|and) (?:later|newer|after|up|beyond|more recent|earlier|older|before)\b|"
-    r" onwards?\b| on\b(?! \w)| to (?:now|today)\b)?",
+    r"(?P<tail>\+| (?:or|and) (?:later|newer|after|up|beyond|more recent|earlier|older|before)\b"
+    rf"(?! (?:the )?{_DATE})| onwards?\b| on\b(?! \w)| to (?:now|today)\b)?",
     re.IGNORECASE,
 )
 _RELATIVE = re.compile(
@@ -66,6 +66,11 @@ class Bounds:
     @property
     def open(self) -> bool:
         return math.isinf(self.low) or math.isinf(self.high)
+
+    @property
+    def endless(self) -> bool:
+        """As the span of "before 1980 or after 2000" is."""
+        return math.isinf(self.low) and math.isinf(self.high)
 
     def opposite(self) -> "Bounds":
         """What an open range leaves out."""

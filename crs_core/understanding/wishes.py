@@ -138,7 +138,7 @@ class WishReader:
             elif rivals and _ALSO.search(text):
                 wish = _either(rivals[-1], wish)
             wishes.append(wish)
-        return wishes
+        return [wish for wish in wishes if not (wish.bounds and wish.bounds.endless)]
 
     def _combined(self, wanted: list[_Statement]) -> list[Wish]:
         """One message's rivals are alternatives, but for compounds and people: both are wanted."""

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from crs_core.data.records import Catalog, Item, Message
+from crs_core.inference.obeying import as_range
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import link_messages
 from crs_core.understanding.wishes import WishReader, refused_values
@@ -131,6 +134,7 @@ def test_a_message(text, expected):
         ("no horror | OK | horror is fine", ""),
         ("no horror | OK | I want horror", "+horror"),
         ("the 80s | OK | make it the 90s", "+1990..1999"),
+        ("a comedy from before 1980 or after 2000", "+comedy"),
         ("after 1990 | OK | before 2000", "+1991..1999"),
         ("90s comedy | OK | any year is fine", "+comedy"),
         ("90s comedy | OK | the kind doesn't matter", "+1990..1999"),
@@ -160,3 +164,16 @@ def test_a_word_with_a_known_meaning_stands_for_its_value():
 def test_a_flood_of_wishes_is_bounded():
     years = " | OK | ".join(f"not from {year}" for year in range(1900, 2000))
     assert [wish.bounds.low for wish in read(years)] == list(range(1950, 2000))
+
+
+RANGES = ["before 1980", "after 2000", "1995-1985", "the 90s", "recent", "under $5", "over $9"]
+RANGES += [f"under ${'9' * 400}", "between 300 and 100 pages"]
+JOINS = ["", "or", "and", "not", "nothing", ". Also", "| OK |"]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(JOINS), st.sampled_from(RANGES)), max_size=4))
+def test_any_ranges_that_are_wished_for_make_valid_filters(parts):
+    for wish in read(" ".join(word for part in parts for word in part)):
+        bounds = as_range(wish)
+        assert (bounds.min, bounds.max) != (None, None)
