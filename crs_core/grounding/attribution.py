@@ -41,7 +41,10 @@ _INTRODUCES = re.compile(
 )
 _FOLLOWS = re.compile("[- ](?:also |both |(?:is|was|are|were|as) (?:the|its|one of (?:the|its)) )?")
 _GOES_ON = re.compile(r" by\b|:| \W?\x02")
-_OBJECT = re.compile(r"\bits \x03+ (?:is|are) ([^\W\d_]+)(?=[.,!]|$| and\b)")
+# One or two words, a title or a quotation.
+_OBJECT = re.compile(
+    r"\bits \x03+ (?:is|are) ([^\W\d_]+(?: [^\W\d_]+)??|\x01+|\x04+)(?=[.,!]|$| and\b)"
+)
 
 Stance = Literal["main", "like", "aside", "user"]
 Role = tuple[str, ...]
@@ -99,11 +102,11 @@ class Attribution:
         ]
 
     def predicates(self) -> list[Statement]:
-        """The last word of "Its colour is teal": a value, though no catalogue may have it."""
+        """The end of "Its colour is teal": a value, though no catalogue may have it."""
         return [
             Statement(claim, self._items(claim), (names,))
             for found in _OBJECT.finditer(self._text)
-            for claim in [Claim("name", *found.span(1), found[1])]
+            for claim in [Claim("name", *found.span(1), self._reading.text[slice(*found.span(1))])]
             for start, _, names in self._reading.attributes
             if found.start() < start < found.end()
         ]

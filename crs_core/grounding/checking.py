@@ -88,7 +88,8 @@ class Check:
         attribution = Attribution(reading, self._spoken_of, self._situation.subject)
         statements = attribution.statements() if reading.claims else []
         if reading.attributes:
-            statements += [s for s in attribution.predicates() if not ordinary(s.claim.written)]
+            predicates = attribution.predicates()
+            statements += [s for s in predicates if not ordinary(phrase(s.claim.written))]
         after = attribution.after
         if not all(self._holds(statement, after) for statement in statements):
             return False

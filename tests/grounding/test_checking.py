@@ -94,6 +94,10 @@ def cases(table):
     + It stars Kevin Kline and Gary Ross wrote it.
     + Reitman's comedy stars kevin kline.
     - Its star, Kevin Kline, stars Kevin Kline.
+    - Its star is A double stands in for the President.
+    - Its genre is pop culture.
+    - Its genre is Dave (1993).
+    + Its director is very good.
     - It was directed by Kevin Kline.
     - It was directed by Kline.
     - Kevin Kline directed it.
