@@ -47,13 +47,13 @@ def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: 
     """Returns the table, and the verdict on the best. Call `runtime.isolate` before importing."""
     design, plan = Design.of(space, recipe, dataset), plan_stages(recipe, dataset)
     display = Display()
+    check_models(recipe, dataset, plan, display.show)
     with workspace(order, recipe, dataset, design.described()) as work:
 
         def emit(event: Event) -> None:
             display.show(event)
             work.run.record(event)
 
-        check_models(recipe, dataset, plan, emit)
         job = Job(
             recipe, order.data, Checkpoints(work.place, work.place, design.shared), work.sights
         )

@@ -32,13 +32,13 @@ Scores = Mapping[str, Mapping[str, float]]
 def train_bundle(recipe: Recipe, dataset: Dataset, order: Order) -> Scores:
     """Returns each stage's validation scores. Call `runtime.isolate` before importing this."""
     display, plan = Display(), plan_stages(recipe, dataset)
+    check_models(recipe, dataset, plan, display.show)
     with workspace(order, recipe, dataset) as space:
 
         def emit(event: Event) -> None:
             display.show(event)
             space.run.record(event)
 
-        check_models(recipe, dataset, plan, emit)
         job = Job(recipe, order.data, Checkpoints(space.place), space.sights)
         with cluster(WORKER_ENVIRONMENT, order.workers):
             scale = plan_scale(order.workers)
