@@ -70,6 +70,13 @@ class Place:
         found = system.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=True))
         return [info.path.removeprefix(f"{path}/") for info in found if info.is_file]
 
+    def holds_a_file(self) -> bool:
+        """At any depth. It stops at the first, as the folder may be someone's whole disk."""
+        entries = self._entries()
+        return any(info.type != fs.FileType.Directory for info in entries) or any(
+            (self / info.base_name).holds_a_file() for info in entries
+        )
+
     def read_json(self) -> Any:
         """None if it is missing, or not JSON."""
         system, path = self._resolved
@@ -132,10 +139,13 @@ class Place:
 
     def clear(self, but: frozenset[str] | set[str]) -> None:
         """Removes all of the folder's entries but those with these names."""
-        system, path = self._resolved
-        for info in system.get_file_info(fs.FileSelector(path, allow_not_found=True)):
+        for info in self._entries():
             if info.base_name not in but:
                 (self / info.base_name).remove()
+
+    def _entries(self) -> list[Any]:
+        system, path = self._resolved
+        return list(system.get_file_info(fs.FileSelector(path, allow_not_found=True)))
 
     @property
     def _resolved(self) -> tuple[fs.FileSystem, str]:

@@ -76,7 +76,7 @@ class FolderFormat:
         if manifest.get("crs") == self.kind:
             if not (overwrite or manifest.get("partial")):
                 raise UserError(f"{shown} exists. Choose another --out, or pass --overwrite.")
-        elif place.kind == fs.FileType.File or place.files():
+        elif place.kind == fs.FileType.File or place.holds_a_file():
             raise UserError(f"{shown} exists and is not a crs {self.kind}. Choose another --out.")
 
     @contextmanager

@@ -59,9 +59,9 @@ def test_a_place_under_a_file_is_refused(tmp_path):
         NOTES.check_free(tmp_path / "file" / "a" / "b", overwrite=True)
 
 
-@pytest.mark.parametrize("password", ["hush", "hu/sh"])
+@pytest.mark.parametrize("password", ["zqzq", "zq/zq"])
 def test_a_uris_password_is_never_shown(password):
-    uri = f"nostore://key:{password}@bucket/a@b?token=hush"
+    uri = f"nostore://key:{password}@bucket/a@b?token=zq"
     with pytest.raises(UserError, match="Can't open nostore://bucket/a@b: ") as caught:
         Place.of(uri)
-    assert "sh" not in str(caught.value).replace("scheme", "")
+    assert "zq" not in str(caught.value)

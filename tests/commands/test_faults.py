@@ -12,7 +12,7 @@ from tests.processes import CRS, running, sets
 from tests.toy import train_here, weights
 from tests.tracked import client_in, run_named
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.cluster]
 
 TRAIN = [*CRS, "train", "smoke", "--data=data", "--out=broken", *sets(EXACT)]
 WORKER = "ray::RayTrainWorker"
