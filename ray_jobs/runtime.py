@@ -23,10 +23,15 @@ NO_TELEMETRY = {
 ONE_MACHINE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
 
 
+def has_an_address() -> bool:
+    """Whether RAY_ADDRESS names a cluster, as it does in a submitted job."""
+    return os.environ.get("RAY_ADDRESS", "") not in ("", "local")
+
+
 def joins_a_cluster() -> bool:
-    """Whether there is a cluster already. Ray sets RAY_ADDRESS for a submitted job."""
+    """Whether there is a cluster already."""
     connected = "ray" in sys.modules and sys.modules["ray"].is_initialized()
-    return connected or os.environ.get("RAY_ADDRESS", "") not in ("", "local")
+    return connected or has_an_address()
 
 
 def isolate() -> None:

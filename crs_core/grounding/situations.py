@@ -1,7 +1,6 @@
 """A conversation becomes a situation: its subject, and the pool of knowledge around it."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from crs_core.grounding.records import Cue, Piece, Situation
 from crs_core.understanding.attributes import attributes_named
 from crs_core.understanding.intents import asked_about, question
 from crs_core.understanding.turns import Turn, TurnType
+from crs_core.understanding.values import Values
 from crs_core.understanding.words import phrase
 
 MOST_DISCUSSED = 3
@@ -96,12 +96,11 @@ class Situations:
     def _roles(self, value: str, item: Item) -> list[str]:
         """The item's attributes that hold it, or else the one that most often does in others."""
         own = [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
-        return own or [max(self._catalog.attributes, key=lambda name: self._uses[name, value])]
+        return own or list(self._values.attributes(value)[:1])
 
     @cached_property
-    def _uses(self) -> Counter[tuple[str, str]]:
-        cells = (cell for item in self._catalog.items for cell in item.attributes.items())
-        return Counter((name, value.casefold()) for name, held in cells for value in held)
+    def _values(self) -> Values:
+        return Values(self._catalog)
 
 
 def _given(knowledge: Sequence[str], subject: Item | None) -> Iterator[Piece]:

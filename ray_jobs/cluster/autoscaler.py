@@ -8,6 +8,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from crs_core.errors import UserError
 from crs_core.recipes import parse_yaml
 from ray_jobs.cluster.nodes import Node
+from ray_jobs.runtime import has_an_address
 
 VARIABLE = "CRS_CLUSTER_CONFIG"
 # `ray up` leaves it on the head, with each type's resources filled in.
@@ -28,8 +29,7 @@ class _Config(BaseModel):
 def possible_nodes() -> list[Node]:
     """The largest cluster that it allows, with the head. Empty if there is no autoscaler."""
     file = Path(os.environ.get(VARIABLE, USUAL)).expanduser()
-    joined = os.environ.get("RAY_ADDRESS", "") not in ("", "local")
-    if not (joined and (file.exists() or VARIABLE in os.environ)):
+    if not (has_an_address() and (file.exists() or VARIABLE in os.environ)):
         return []
     try:
         config = _Config.model_validate(parse_yaml(file.read_bytes(), str(file)) or {})
