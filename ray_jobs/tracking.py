@@ -59,6 +59,7 @@ class Tracker:
         return type(self), (self.uri, self.folder)
 
     def started(self, name: str, parameters: Mapping[str, Any], parent: str = "") -> "Run":
+        """A `parent` has one child of a name, so starting that again gives the same run."""
         title = os.environ.get("MLFLOW_EXPERIMENT_NAME", "crs")
         artifacts = str(self.folder / "mlruns") if self.folder else None
         tags = {"mlflow.parentRunId": parent} if parent else {}
@@ -66,7 +67,10 @@ class Tracker:
             client = self.client
             found = client.get_experiment_by_name(title)
             number = found.experiment_id if found else client.create_experiment(title, artifacts)
-            run = Run(self, client.create_run(number, tags=tags, run_name=name).info.run_id)
+            query = f"tags.mlflow.parentRunId = '{parent}' and run_name = '{name}'"
+            earlier = client.search_runs([number], query) if parent else []
+            made = earlier[0] if earlier else client.create_run(number, tags=tags, run_name=name)
+            run = Run(self, made.info.run_id)
             client.log_batch(run.id, params=[Param(k, str(v)) for k, v in parameters.items()])
         return run
 

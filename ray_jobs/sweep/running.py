@@ -54,11 +54,9 @@ class Trials(tune.Callback):
         """The trial's Tune config. Its MLflow run is in the ledger before it starts."""
         role = "" if trial.role == "search" else f", a rerun of the {trial.role} recipe"
         _say(f"Trial {trial.number}{role}: {worded(trial.settings)}")
-        tracker, name = self._study.tracker, f"trial-{trial.number}"
+        name = f"trial-{trial.number}"
         try:
-            run = tracker.resumed(trial.run) or tracker.started(
-                name, trial.settings, self._parent.id
-            )
+            run = self._study.tracker.started(name, trial.settings, self._parent.id)
         except UserError as error:
             _say(f"Trial {trial.number} runs without MLflow. {error}")
         else:

@@ -73,3 +73,11 @@ def test_changed_data_is_refused_by_name(enter, crashed, tmp_path):
 def test_a_name_that_the_registry_would_refuse_is_refused_before_training(enter, target):
     with pytest.raises(UserError, match="not NAME or NAME@ALIAS"), enter(register=target):
         pass
+
+
+def test_a_child_run_that_a_killed_driver_never_noted_is_found_again(crashed):
+    tracker, parent = crashed.run.tracker, crashed.run.id
+    first = tracker.started("trial-1", {"lr": 1}, parent)
+    assert tracker.started("trial-1", {"lr": 1}, parent).id == first.id
+    assert tracker.started("trial-2", {"lr": 1}, parent).id != first.id
+    assert tracker.started("trial-1", {"lr": 2}, tracker.started("other", {}).id).id != first.id
