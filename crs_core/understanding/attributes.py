@@ -1,11 +1,14 @@
-"""The attributes that a text speaks of, as "Who directed it?" does of the director. English."""
+"""What attributes hold, and which a text speaks of, as "Who directed it?" does. English."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from crs_core.data.records import Catalog
 from crs_core.understanding.words import phrase, word_spans
 
+_ITEMS_PER_CATEGORY = 10
 _IRREGULAR = {
     **dict.fromkeys(("wrote", "written"), "write"),
     **dict.fromkeys(("sang", "sung"), "sing"),
@@ -24,6 +27,16 @@ _VOWEL = re.compile("[aeiouy]")
 # One syllable that a silent "e" would change, as in "star" and "stare".
 _SHORT = re.compile("[^aeiou]*[aeiouy][^aeiouwxy]")
 _CAMEL = re.compile("(?<=[a-z])(?=[A-Z][a-z])")
+
+
+def holds_categories(catalog: Catalog, attribute: str) -> bool:
+    """Rather than names, which are capitalised, have several words and belong to few items.
+
+    It is judged for the attribute as a whole, so that a person who goes by one word is a name too.
+    """
+    uses = Counter(value for item in catalog.items for value in item.attributes[attribute])
+    short = sum(count for value, count in uses.items() if " " not in value or value.islower())
+    return 2 * short > uses.total() or uses.total() >= _ITEMS_PER_CATEGORY * len(uses)
 
 
 def attributes_named(text: str, attributes: Iterable[str]) -> list[tuple[str, int]]:

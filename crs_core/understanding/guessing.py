@@ -18,6 +18,7 @@ from crs_core.understanding.words import Span
 # In log-odds, as in `odds`.
 _DATED = 8.0
 _LOOSE_YEAR = 2.0
+_BARE_YEAR = 4.0
 _LISTED = 3.0
 _LISTED_RUNNING_ON = 1.5
 _CAPITALS_ELSEWHERE = -1.5
@@ -94,7 +95,14 @@ class Guesser:
             if not (entry.may_be_item and (record := self._odds.record(match, words))):
                 continue
             start, end = spans[first][0], spans[last][1]
-            if record["lower"] < _HOPELESS and _RUNS_ON.match(text, end):
+            if (
+                record["lower"] < _HOPELESS
+                and _RUNS_ON.match(text, end)
+                and last + 1 < len(words)
+                and record["lower"]
+                + self._odds.cued(words[first - 1], entry.phrase, words[last + 1])
+                < _HOPELESS
+            ):
                 written = text[start:end]
                 if written.islower() or written == "I":
                     continue
@@ -109,15 +117,17 @@ class Guesser:
         title = max((item.title for item in entry.items or entry.alluded), key=len)
         year, loose_year = place.extent(title)[2], place.nearby_year()
         if year is None and (
-            place.runs_over_sentences(title) or (entry.category and not place.quoted())
+            place.runs_over_sentences(title)
+            or (self._usage.value_first(entry) and not place.quoted())
         ):
             return None
         item = choose(entry, self._usage.popularity, place.written, year, loose_year)
         if item is None:
             return None
         if year is None:
-            odds += _LOOSE_YEAR * (loose_year is not None and loose_year == item.year)
-        elif item.year is None and place.longer_name(()):
+            if loose_year is not None and loose_year == item.year:
+                odds += _BARE_YEAR if place.loose_year() else _LOOSE_YEAR
+        elif item.year is None and place.tied_capital(()) is not None:
             # The year may well be the longer name's.
             return None
         elif entry.items and not match.typos:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from crs_core.data.records import Catalog, Item
+from crs_core.understanding.attributes import holds_categories
 from crs_core.understanding.spellings import Form, plural, spellings, variants
 from crs_core.understanding.typos import Typos
 
-_ITEMS_PER_CATEGORY = 10
 # A variant that more items share than a long series has points to none of them.
 _MOST_NAMESAKES = 16
 _MOST_TYPOS = 2
@@ -23,6 +23,7 @@ class Entry:
     """What one spelling can mean. A category is a value that is meant in lower case too.
 
     `items` have it as their title. `alluded` have it as a variant of theirs, in the given `form`.
+    `holders` is the number of items that have the `value`.
     """
 
     phrase: str
@@ -31,6 +32,7 @@ class Entry:
     form: Form | None = None
     value: str | None = None
     category: bool = False
+    holders: int = 0
 
     @property
     def in_full(self) -> bool:
@@ -82,13 +84,13 @@ class Lexicon:
             if shared and len(shared.alluded) > _MOST_NAMESAKES:
                 shared.alluded = ()
         values = _values(catalog)
-        for value, category in values.items():
+        for value, kind in values.items():
             for spelling in spellings(value):
-                self._add_value(spelling, value, category)
+                self._add_value(spelling, value, *kind)
         # Plurals come last, so that they never displace a value that is spelt that way.
-        for value in (value for value, category in values.items() if category):
-            for spelling in spellings(value):
-                self._add_value(plural(spelling), value, category=True)
+        for value, (category, holders) in values.items():
+            for spelling in spellings(value) if category else ():
+                self._add_value(plural(spelling), value, category, holders)
         self.title_words = words.keys()
         self._typos = Typos(words)
 
@@ -161,10 +163,10 @@ class Lexicon:
         elif form == entry.form and len(entry.alluded) <= _MOST_NAMESAKES:
             entry.alluded = (*entry.alluded, item)
 
-    def _add_value(self, spelling: str, value: str, category: bool) -> None:
+    def _add_value(self, spelling: str, value: str, category: bool, holders: int) -> None:
         entry = self._entry(spelling)
         if entry.value is None:
-            entry.value, entry.category = value, category
+            entry.value, entry.category, entry.holders = value, category, holders
 
 
 def _with(items: Sequence[Item], item: Item) -> list[Item]:
@@ -175,19 +177,15 @@ def _with(items: Sequence[Item], item: Item) -> list[Item]:
     return items
 
 
-def _values(catalog: Catalog) -> dict[str, bool]:
-    """Each case-folded value, and whether it is a category rather than a name.
-
-    Names are capitalised, have several words and belong to few items. That is judged for the
-    attribute as a whole, so that a person who goes by one word is still a name.
-    """
-    values: dict[str, bool] = {}
+def _values(catalog: Catalog) -> dict[str, tuple[bool, int]]:
+    """Each case-folded value, whether it is a category, and how many items have it."""
+    values: dict[str, tuple[bool, int]] = {}
     for attribute in catalog.attributes:
-        uses = Counter(value for item in catalog.items for value in item.attributes[attribute])
-        short = sum(count for value, count in uses.items() if " " not in value or value.islower())
-        category = 2 * short > uses.total() or uses.total() >= _ITEMS_PER_CATEGORY * len(uses)
-        for value in map(str.casefold, uses):
+        categories = holds_categories(catalog, attribute)
+        held = Counter(v.casefold() for item in catalog.items for v in item.attributes[attribute])
+        for value, count in held.items():
             # "12" or "M" in a sentence is seldom the size.
             wordlike = len(value) > 2 and not value[0].isdigit()
-            values[value] = values.get(value, False) or (category and wordlike)
+            category, holders = values.get(value, (False, 0))
+            values[value] = category or (categories and wordlike), max(holders, count)
     return values

@@ -135,7 +135,7 @@ class Linker:
             if place.runs_over_sentences(title):
                 return None
             if not place.quoted() and (
-                entry.category or not self._meant(place, entry, title, listed)
+                self._usage.value_first(entry) or not self._meant(place, entry, title, listed)
             ):
                 return None
         candidates = of_year(entry.items, year)

@@ -5,18 +5,22 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
+from crs_core.understanding.neighbours import END
 from crs_core.understanding.words import Span
 
 _YEAR = re.compile(r" *[(\[] *(-?\d{3,4}) *[)\]]")
 _BARE_YEAR = re.compile(r"[\"”’']?,? [(\[]?(?:from )?(\d{4})\b")
 _YEAR_AFTER = re.compile(r",? \(?(?:the|in|of) (\d{4})\b")
 _YEAR_BEFORE = re.compile(r"\b(\d{4})(?:['’]s)? (?:[a-z]+ of )?$")
-_SENTENCE_BREAK = re.compile(r"[.!?…\n:;。]")
+_SENTENCE_BREAK = re.compile(r"[.!?…\n:;。\]]")
+_CLAUSE_BREAK = re.compile(r"(?<=\w)(?![ '’-]\w)\W++(?=\w)")
 _INNER_BREAK = re.compile(r"[!?]\s|\n|\w{4}\.\s")
 _LETTERS = re.compile(r"\D.")
 _EDGES = re.compile(r"(\W*).*?(\W*)", re.DOTALL)
 _QUOTES = frozenset("\"'“”‘’«»„*_「」『』《》")
 _APOSTROPHES = ("'", "’")
+_SIGNS = ("*", "+", ".", "-")
+_JOINERS = ("-", *_APOSTROPHES)
 _LINE_END = re.compile(r"[ \t.*_]*(?:\n|$|[(\[]| [-–—] )")
 _PAUSE = re.compile(r"[,;()/\"“”\[\]]|\.\s")
 _PUNCTUATION = re.compile(r"[,;:(/.–-]")
@@ -25,6 +29,10 @@ _CONNECTORS = frozenset(("the", "a", "of", "on", "to", "for", "at"))
 _MOST_CONNECTORS = 2
 
 Case = Literal["title", "lower", "unclear"]
+
+
+def clauses(text: str) -> int:
+    return 1 + len(_CLAUSE_BREAK.findall(text))
 
 
 @dataclass(slots=True)
@@ -58,11 +66,24 @@ class Place:
             return "\n"
         return self.text[self.spans[number - 1][1] : self.spans[number][0]]
 
+    def neighbours(self, words: list[str], dated: bool = False) -> tuple[str, str]:
+        """The folded word on each side, past a "(year)" if `dated`. Empty where there is none."""
+        after = self.last + 1 + dated
+        right = self.gap(after)
+        if dated:
+            right = right.removeprefix(")")
+        return (
+            words[self.first - 1] if self.gap(self.first) == " " else "",
+            words[after] if right == " " else "" if right in _JOINERS else END,
+        )
+
     def splits_a_word(self) -> bool:
-        """True of "don" and "t" in "don't", but not of a name before "'s"."""
-        after = self.last + 1
-        return self.gap(self.first) in _APOSTROPHES or (
-            self.gap(after) in _APOSTROPHES and self.word(after).lower() != "s"
+        """True of "don" and "t" in "don't" and of "X" in "X+Y", but not of a name before "'s"."""
+        left, right = self.gap(self.first), self.gap(self.last + 1)
+        if self.end - self.start == 1 and (left in _SIGNS or right in _SIGNS):
+            return True
+        return left in _APOSTROPHES or (
+            right in _APOSTROPHES and self.word(self.last + 1).lower() != "s"
         )
 
     def runs_over_sentences(self, name: str) -> bool:
@@ -98,9 +119,7 @@ class Place:
         start, end = self.start, self.end
         if self.text[start - 1 : start] not in _QUOTES:
             return False
-        # The stars of "M*A*S*H" aren't emphasis.
-        inner = self.gap(self.first) == "*" and end - start == 1
-        return self.text[end : end + 3].lstrip(".,!?")[:1] in _QUOTES and not inner
+        return self.text[end : end + 3].lstrip(".,!?")[:1] in _QUOTES
 
     def link_text(self) -> bool:
         """Whether it is all that a Markdown link shows."""
@@ -123,7 +142,7 @@ class Place:
         before, after = self.first - 1, self.last + 1
         return not (
             self.gap(self.first) == "-"
-            or self.gap(after) in ("-", *_APOSTROPHES)
+            or self.gap(after) in _JOINERS
             or (self.gap(after) == " " and self.capitalised(after))
             or (
                 self.gap(self.first) == " "
@@ -152,17 +171,17 @@ class Place:
             return "lower" if tails_off else "unclear"
         return "unclear" if tails_off and capitals == [self.first] else "title"
 
-    def longer_name(self, known: Container[int]) -> Literal["adjoined", "connected"] | None:
-        """How another capital is tied to it: as in "Talk Radio", or as in "Son of Rambo".
+    def tied_capital(self, known: Container[int]) -> int | None:
+        """The nearest other capital that is tied to it: as in "Talk Radio", or "Son of Rambo".
 
         The words at the `known` places belong to names of their own.
         """
         if self.gap(self.first) == "-":
-            return "adjoined"
+            return self.first - 1
         owned = self.last + 2
         if self.possessive() and self.gap(owned) == " " and self.capitalised(owned):
-            return None if owned in known else "connected"
-        ties: list[int] = []
+            return None if owned in known else owned
+        ties: list[tuple[int, int]] = []
         for edge, step in ((self.first, -1), (self.last, 1)):
             for distance in range(1, _MOST_CONNECTORS + 2):
                 number = edge + step * distance
@@ -170,11 +189,11 @@ class Place:
                     break
                 if self.word(number).lower() in _CONNECTORS:
                     continue
-                opening = self.opens_sentence(number) and not self._heads_short_line(number)
-                if self.capitalised(number) and number not in known and not opening:
-                    ties.append(distance)
+                if self.capitalised(number) and number not in known:
+                    if not self.opens_sentence(number) or self._heads_short_line(number):
+                        ties.append((distance, number))
                 break
-        return ("adjoined" if min(ties) == 1 else "connected") if ties else None
+        return min(ties)[1] if ties else None
 
     def _heads_short_line(self, number: int) -> bool:
         """Whether a word opens an entry of a list, where its capital is more than grammar."""
@@ -184,6 +203,11 @@ class Place:
     def own_line(self) -> bool:
         """Whether it is a line of a list, or the whole text, but for a remark after it."""
         return "\n" in self.gap(self.first) and bool(_LINE_END.match(self.text, self.end))
+
+    def numbers_a_name(self, known: Container[int]) -> bool:
+        """Whether it follows a name, as a sequel's number does."""
+        before = self.first - 1
+        return self.gap(self.first) == " " and (before in known or self.capitalised(before))
 
     def between_commas(self) -> bool:
         return "," in self.gap(self.first) and "," in self.gap(self.last + 1)

@@ -20,6 +20,9 @@ def choose(
         if entry.form == Form.REWORDED and all(item.title != written for item in titled):
             # "oceans 11" is as much "Ocean's Eleven" as "Ocean's 11".
             titled = of_year([*entry.items, *entry.alluded], stated)
+        elif alluded and (told := {item.description for item in titled if item.year is None}):
+            # A row with a short title, no year and another's description is that item again.
+            titled = [*titled, *(i for i in alluded if i.description and i.description in told)]
         if titled:
             return likeliest(titled, popularity, written)
         if alluded and not (stated and entry.items and alluded[0].year is None):

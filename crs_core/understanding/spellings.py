@@ -15,6 +15,7 @@ _JOINER = re.compile(r"(?<=\w)['’.·-](?=\w)")
 _PUNCTUATED = re.compile("['’.·&-]")
 _FILED = re.compile(rf"(.+), ({'|'.join(ARTICLES)})", re.IGNORECASE)
 _DIVIDER = re.compile(r"[:;] | [-–—] | \(|, or ")
+_KIND = re.compile(r"an? \S+")
 _SPELT = "one two three four five six seven eight nine ten eleven twelve thirteen"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
 _NUMERALS = [
@@ -27,9 +28,9 @@ _ABBREVIATED = [("vs", "versus"), ("dr", "doctor", "drive"), ("mr", "mister"), (
 _SAME = {
     word: group for group in (*_NUMERALS, *_ROUND, *_ABBREVIATED) for word in group if word != "i"
 }
-_INSTALMENTS = ("part", "pt", "vol", "volume", "episode", "chapter", "book")
+INSTALMENTS = ("part", "pt", "vol", "volume", "episode", "chapter", "book")
 _NUMBER = "|".join(word for group in _NUMERALS for word in group)
-_INSTALMENT = re.compile(rf" (?:{'|'.join(_INSTALMENTS)}) ({_NUMBER})\b")
+_INSTALMENT = re.compile(rf" (?:{'|'.join(INSTALMENTS)}) ({_NUMBER})\b")
 _DIGITS = {word: group[0] for group in _NUMERALS for word in group}
 _COUNTS = frozenset((*_SPELT.split(), "i"))
 _LONGEST_GRAMMAR_WORD = 3
@@ -37,6 +38,8 @@ _FEWEST_INITIALS = 4
 # A shop's titles run to dozens of words, and every variant of them would take memory.
 _MOST_DIVIDERS = 2
 _LONGEST_PART = 6
+_FEWEST_TO_SHORTEN, _MOST_TO_SHORTEN = 4, 8
+_SMALL_WORDS = (*ARTICLES, "and")
 
 
 class Form(IntEnum):
@@ -45,7 +48,7 @@ class Form(IntEnum):
     REWORDED = 1
     """Nothing: "Rocky 2"."""
     SHORT = 2
-    """An article, or what stands on one side of a colon."""
+    """An article or an "and", or what stands on one side of a colon."""
     PART = 3
     """Any words at one end, or all but the initials."""
 
@@ -84,6 +87,8 @@ def variants(title: str, spelt: list[str]) -> dict[str, Form]:
         words = whole.split()
         if len(words) == 2 or max(map(len, words)) == 1:
             found.setdefault("".join(words), Form.SHORT)
+        for shorter in _without_a_small_word(words):
+            found.setdefault(shorter, Form.SHORT)
         for part in _parts(words):
             found.setdefault(part, Form.PART)
     headings = spellings(mended[: dividers[0].start()]) if dividers else wholes
@@ -92,6 +97,11 @@ def variants(title: str, spelt: list[str]) -> dict[str, Form]:
     for spelling in spelt:
         found.pop(spelling, None)
     return found
+
+
+def number(word: str) -> bool:
+    """Whether a folded word is a number, in digits or spelt out."""
+    return word.isdigit() or (word in _COUNTS and word != "i")
 
 
 def instalment(word: str) -> str | None:
@@ -104,7 +114,7 @@ def _rewordings(spelling: str) -> list[str]:
     if numbered := _INSTALMENT.search(spelling):
         before, after = spelling[: numbered.start()], spelling[numbered.end() :]
         numbers = _SAME[_DIGITS[numbered[1]]]
-        signs = ("", *(f"{sign} " for sign in _INSTALMENTS))
+        signs = ("", *(f"{sign} " for sign in INSTALMENTS))
         return [f"{before} {sign}{number}{after}" for sign in signs for number in numbers]
     words = spelling.split()
     if len(words) == 1 or _SAME.keys().isdisjoint(words):
@@ -126,8 +136,8 @@ def _sides(heading: str, subtitle: str) -> Iterator[tuple[str, Form]]:
         for spelling in _rewordings(side):
             yield spelling, Form.SHORT
     for side in spellings(subtitle):
-        # "Part 2" could follow any title, and "Reborn" or "On Earth" almost any.
-        if not _INSTALMENT.match(f" {side}"):
+        # "Part 2" or "A Novel" could follow any title, and "Reborn" or "On Earth" almost any.
+        if not (_INSTALMENT.match(f" {side}") or _KIND.fullmatch(side)):
             first, _, rest = side.partition(" ")
             stands = rest and (first in ARTICLES or len(first) > _LONGEST_GRAMMAR_WORD)
             yield side, Form.SHORT if stands else Form.PART
@@ -142,14 +152,23 @@ def _initials(words: list[str]) -> list[str]:
     return [form for form in forms if len(form) >= _FEWEST_INITIALS and form.isascii()]
 
 
+def _without_a_small_word(words: list[str]) -> Iterator[str]:
+    """Enough must be left to tell it by, and a shop's long titles are never typed in full."""
+    if _FEWEST_TO_SHORTEN <= len(words) <= _MOST_TO_SHORTEN:
+        for place in range(1, len(words) - 1):
+            if words[place] in _SMALL_WORDS:
+                yield " ".join(words[:place] + words[place + 1 :])
+
+
 def _parts(words: list[str]) -> Iterator[str]:
     """Its first words, with or without an article, and its last two or three."""
     start = int(words[0] in ARTICLES)
     for end in range(start + 1, min(len(words), start + _LONGEST_PART + 1)):
-        if len(words[end - 1]) > _LONGEST_GRAMMAR_WORD:
+        # A number alone is a year or a count.
+        if len(words[end - 1]) > _LONGEST_GRAMMAR_WORD and not "".join(words[start:end]).isdigit():
             yield " ".join(words[:end])
             if start:
                 yield " ".join(words[start:end])
     for first in range(max(start + 1, len(words) - 3), len(words) - 1):
-        if len(words[first]) > _LONGEST_GRAMMAR_WORD:
+        if len(words[first]) > _LONGEST_GRAMMAR_WORD and words[first] not in INSTALMENTS:
             yield " ".join(words[first:])

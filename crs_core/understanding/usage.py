@@ -1,20 +1,23 @@
 """How a corpus uses the catalogue's phrases: as names, or as ordinary words."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from crs_core.data.records import Catalog, Item, Message
-from crs_core.understanding.lexicon import Lexicon, Match
-from crs_core.understanding.marks import Place
+from crs_core.understanding.lexicon import Entry, Lexicon, Match
+from crs_core.understanding.marks import Place, clauses
+from crs_core.understanding.neighbours import END, USES, Company, Side
 from crs_core.understanding.vocabulary import Vocabulary
 from crs_core.understanding.words import Span, phrase, word_spans
 
 # Descriptions are edited prose, where lower case is no accident, so each use there counts double.
 _DESCRIPTION_WEIGHT = 2
 _OVERUSE = 25
+# Fewer plain uses than this show nothing about a phrase's company.
+_LEAST_COMPANY = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Usage:
     often than their items explain, which are therefore ordinary words. `mistyped`
     counts the plain words that are a slip away from each phrase. `words` counts the chats' lower
     case uses of the catalogue's words, and `before` and `after` those that stand beside a name.
+    `plain_before` and `plain_after` count the same beside each phrase's plain uses.
     """
 
     meant: Mapping[str, int] = field(default_factory=dict)
@@ -36,6 +40,8 @@ class Usage:
     words: Mapping[str, int] = field(default_factory=dict)
     before: Mapping[str, int] = field(default_factory=dict)
     after: Mapping[str, int] = field(default_factory=dict)
+    plain_before: Company = field(default_factory=dict)
+    plain_after: Company = field(default_factory=dict)
 
     def ordinary(self, phrase: str) -> bool:
         """Whether the phrase names something only where the writer marks it."""
@@ -54,6 +60,11 @@ class Usage:
     def mentions(self, item: Item) -> int:
         """Unlabelled chats seldom give years, so there the title's count is the better one."""
         return self.popularity.get(item.id) or self.meant.get(phrase(item.title), 0)
+
+    def value_first(self, entry: Entry) -> bool:
+        """Whether a title that is also a value means the value, unless it is quoted or dated."""
+        popularity = (self.popularity.get(item.id, 0) for item in entry.items)
+        return entry.category or (entry.holders > 1 and entry.holders > max(popularity, default=0))
 
     def save(self, path: Path) -> None:
         counts = {name: dict(counted) for name, counted in vars(self).items()}
@@ -86,6 +97,8 @@ class _Tally:
         self._meant, self._plain, self._mistyped = (Counter[str]() for _ in range(3))
         self._popularity, self._categories = Counter[str](), Counter[str]()
         self._words, self._before, self._after = (Counter[str]() for _ in range(3))
+        self._plain_before = defaultdict[str, Counter[str]](Counter)
+        self._plain_after = defaultdict[str, Counter[str]](Counter)
 
     def add_description(self, text: str) -> None:
         for match, place in _places(text, phrase(text).split(), word_spans(text), self._lexicon):
@@ -98,6 +111,7 @@ class _Tally:
         words, spans = phrase(text).split(), word_spans(text)
         self._popularity.update(item for item in labels or () if item in self._catalog)
         self._words.update(w for w, (at, _) in zip(words, spans, strict=True) if text[at].islower())
+        self._words[END] += clauses(text)
         for (_, _, entry, typos), place in _places(text, words, spans, self._lexicon):
             if typos:
                 if _plain(place, labelled=False):
@@ -120,19 +134,22 @@ class _Tally:
                     self._add_neighbours(place, words, dated=year is not None)
             elif _plain(place, labelled=labels is not None and entry.may_be_item):
                 self._plain[entry.phrase] += 1
+                before, after = place.neighbours(words)
+                self._plain_before[entry.phrase][before] += 1
+                self._plain_after[entry.phrase][after] += 1
 
     def _add_neighbours(self, place: Place, words: list[str], dated: bool) -> None:
-        if place.gap(place.first) == " " and place.word(place.first - 1).islower():
-            self._before[words[place.first - 1]] += 1
-        after = place.last + 1 + dated
-        if place.gap(after) in (" ", ") ") and place.word(after).islower():
-            self._after[words[after]] += 1
+        before, after = place.neighbours(words, dated)
+        if before and place.word(place.first - 1).islower():
+            self._before[before] += 1
+        if after == END or (after and place.word(place.last + 1 + dated).islower()):
+            self._after[after] += 1
 
     def usage(self) -> Usage:
         # A word that only the chats have may be a customer's name.
         vocabulary, title_words = Vocabulary(self._catalog, {}), self._lexicon.title_words
         words, before, after = (
-            {word: n for word, n in counts.items() if word in vocabulary or word in title_words}
+            {w: n for w, n in counts.items() if w in vocabulary or w in title_words or w == END}
             for counts in (self._words, self._before, self._after)
         )
         return Usage(
@@ -144,7 +161,17 @@ class _Tally:
             words,
             before,
             after,
+            _company(self._plain_before, Side(before, words, {})),
+            _company(self._plain_after, Side(after, words, {})),
         )
+
+
+def _company(neighbours: Mapping[str, Counter[str]], side: Side) -> Company:
+    return {
+        phrase: {USES: counts.total()} | {w: n for w, n in counts.items() if w in side.cues}
+        for phrase, counts in neighbours.items()
+        if counts.total() >= _LEAST_COMPANY
+    }
 
 
 def _plain(place: Place, labelled: bool) -> bool:

@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from crs_core.data.records import Catalog
+from crs_core.understanding.attributes import holds_categories
 from crs_core.understanding.words import phrase
 
-# An attribute holds categories if it has this many items a value, or mostly one-word values.
-ITEMS_PER_CATEGORY = 10
 # A surname stands for a person who has this many items, and this share of all who bear it.
 KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
 
@@ -35,8 +34,7 @@ class Values:
             held = Counter(v.casefold() for item in catalog.items for v in item.attributes[name])
             for value, count in held.items():
                 self._uses[value][name] = count
-            short = sum(count for value, count in held.items() if " " not in value)
-            if 2 * short > held.total() or held.total() >= ITEMS_PER_CATEGORY * len(held):
+            if holds_categories(catalog, name):
                 self.categories.add(name)
         self._phrases = {value: phrase(value) for value in self._uses}
         self._with_word: defaultdict[str, list[str]] = defaultdict(list)

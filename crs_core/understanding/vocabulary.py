@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 
 from crs_core.data.records import Catalog
+from crs_core.understanding.spellings import number
 from crs_core.understanding.words import phrase
 
 # Enough to know the common words, and few enough to read whenever a linker is loaded.
 _MOST_ITEMS = 10_000
 _WORD = re.compile(r"\w+")
 _MID_SENTENCE_WORD = re.compile(r"(?<=[\w,] )[^\Wa-z]\w+")
+_LED_NAME = re.compile(r" ([a-z]+ [A-Z][a-z]+)\b(?! [A-Z])")
 # So little text says nothing about how common a word is.
 _LEAST_TEXT = 20_000
 UNSEEN = 0.1
@@ -31,14 +34,24 @@ class Vocabulary:
         self.plain.update(said)
         self.proper = _folded(_MID_SENTENCE_WORD.findall(prose), lambda word: word[0].isupper())
         self.proper += _folded(_WORD.findall(names), lambda word: word[0].isupper())
+        # One-word names, each with the word before it: "in chicago".
+        self.led = Counter(map(str.lower, _LED_NAME.findall(prose)))
         self._size = max(self.plain.total(), _LEAST_TEXT)
 
     def __contains__(self, word: str) -> bool:
         return word in self.plain or word in self.proper
 
+    def share(self, word: str) -> float:
+        return self.plain.get(word, 0) / self._size
+
     def expected(self, words: list[str]) -> float:
         """How many plain uses of a phrase its words' own counts would lead one to expect."""
-        rarest, *others = sorted(self.plain.get(word, UNSEEN) for word in words)
+        counts = [self.plain.get(word, UNSEEN) for word in words]
+        for place, (word, following) in enumerate(pairwise(words)):
+            # Wherever one number counts something, as in "the last 5 years", any other may.
+            if number(word) and following.endswith("s"):
+                counts[place] = self._size
+        rarest, *others = sorted(counts)
         for count in others:
             rarest *= min(0.5, _COLLOCATION * count / self._size)
         return rarest
