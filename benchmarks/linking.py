@@ -13,8 +13,9 @@ import random
 import re
 import statistics
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,14 @@ GENERATED_TITLES = 100_000
 
 LABEL_YEAR = re.compile(r" \(\d{4}(?:/[IVX]+)?\)$")
 CHAT_YEAR = re.compile(r" *\(\d{4}\)")
+TYPINGS: dict[str, Callable[[str], str]] = {
+    "as written": str,
+    "lower case": str.lower,
+    "no punctuation": lambda text: " ".join(re.findall(r"\w+", re.sub("['’]", "", text.lower()))),
+}
 
 Post = dict[str, Any]
-Case = tuple[str, set[str]]  # A text, and the titles that it names
+Case = tuple[str, set[str]]  # A text, and the titles or ids that it names
 
 
 def half(text: str) -> str:
@@ -66,24 +72,29 @@ def scores(counts: np.ndarray) -> np.ndarray:
     return np.stack([100 * part / np.maximum(whole, 1) for part, whole in shares], -1)
 
 
-def report(name: str, linker: Linker, cases: Iterable[Case]) -> None:
-    """Micro-averaged, with 95% intervals from resampling whole texts."""
-    rows = []
-    for text, labelled in cases:
-        linked = {key(linker.catalog[m.key].title) for m in linker.link(text) if m.kind == "item"}
-        rows.append((len(linked & labelled), len(linked), len(labelled)))
+def linked_ids(linker: Linker, text: str) -> set[str]:
+    return {mention.key for mention in linker.link(text) if mention.kind == "item"}
+
+
+def keys(catalog: Catalog, ids: Iterable[str]) -> set[str]:
+    return {key(catalog[item].title) for item in ids}
+
+
+def report(name: str, results: Iterable[tuple[set[str], set[str]]]) -> None:
+    """From each text's links and labels. Micro-averaged, with 95% intervals from resampling."""
+    rows = [(len(linked & labelled), len(linked), len(labelled)) for linked, labelled in results]
     counts, draw = np.array(rows), np.random.default_rng(0)
     sums = [counts[draw.integers(len(rows), size=len(rows))].sum(0) for _ in range(RESAMPLES)]
     lows, highs = np.percentile(scores(np.array(sums)), [2.5, 97.5], axis=0)
     figures = zip(("precision", "recall", "F1"), scores(counts.sum(0)), lows, highs, strict=True)
     shown = "  ".join(f"{n} {score:.1f} [{low:.1f}, {high:.1f}]" for n, score, low, high in figures)
-    print(f"{name:<26}{len(rows):>6} texts {counts[:, 2].sum():>5} titles  {shown}")
+    print(f"{name:<32}{len(rows):>6} texts {counts[:, 2].sum():>5} titles  {shown}")
 
 
 def chat_cases(dataset: Dataset) -> list[Case]:
     """Validation messages without their years, which would give the titles away."""
     return [
-        (CHAT_YEAR.sub("", m.content), {key(dataset.catalog[i].title) for i in m.items or ()})
+        (CHAT_YEAR.sub("", m.content), set(m.items or ()))
         for chat in dataset.chats("valid")
         for m in chat.messages
     ]
@@ -132,7 +143,8 @@ def main() -> None:
     options = parser.parse_args()
 
     dataset = Dataset.open(options.data)
-    titles = {key(item.title) for item in dataset.catalog.items} - {""}
+    linker, catalog = dataset.linker, dataset.catalog
+    titles = keys(catalog, catalog.rows) - {""}
     with options.mentions.open(encoding="utf-8") as file:
         posts = [post for post in map(json.loads, file) if half(post["text"]) in options.halves]
     matchings: dict[str, dict[str, str]] = {"title": {}}
@@ -140,17 +152,24 @@ def main() -> None:
         with options.ids.open(encoding="utf-8", newline="") as file:
             rows = csv.DictReader(file)
             matchings["title or id"] = {row["imdb_id"]: key(row["title"]) for row in rows}
+    ways = {name: [name] for name in options.halves}
+    if len(ways) > 1:
+        ways["both halves"] = options.halves
     for matching, by_id in matchings.items():
-        for name in options.halves:
-            cases = [post_case(p, titles, by_id) for p in posts if half(p["text"]) == name]
-            report(f"{name}, {matching}", dataset.linker, cases)
-            short = (case for case in cases if lines(case[0]) <= SHORT_POST_LINES)
-            report("  short posts", dataset.linker, short)
+        for name in ways:
+            chosen = [post for post in posts if half(post["text"]) in ways[name]]
+            cases = [post_case(post, titles, by_id) for post in chosen]
+            results = [(keys(catalog, linked_ids(linker, text)), named) for text, named in cases]
+            report(f"{name}, {matching}", results)
+            short = (lines(text) <= SHORT_POST_LINES for text, _ in cases)
+            report("  short posts", compress(results, short))
     chats = chat_cases(dataset)
-    report("chats", dataset.linker, chats)
-    report("chats in lower case", dataset.linker, ((text.lower(), named) for text, named in chats))
-    for catalog in (dataset.catalog, grown(dataset.catalog, GENERATED_TITLES)):
-        report_speed(catalog, dataset.usage, [post["text"] for post in posts])
+    for name, typed in TYPINGS.items():
+        results = [(linked_ids(linker, typed(text)), named) for text, named in chats]
+        report(f"chats, {name}, title", ((keys(catalog, a), keys(catalog, b)) for a, b in results))
+        report(f"chats, {name}, id", results)
+    for sized in (catalog, grown(catalog, GENERATED_TITLES)):
+        report_speed(sized, dataset.usage, [post["text"] for post in posts])
 
 
 if __name__ == "__main__":

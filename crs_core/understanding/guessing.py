@@ -17,8 +17,8 @@ from crs_core.understanding.words import Span
 
 # In log-odds, as in `odds`.
 _DATED = 8.0
-_LOOSE_YEAR = 2.0
 _BARE_YEAR = 4.0
+_LOOSE_YEAR = 2.0
 _LISTED = 3.0
 _LISTED_RUNNING_ON = 1.5
 _CAPITALS_ELSEWHERE = -1.5
@@ -70,8 +70,12 @@ class Guesser:
         ]
         names = {n for first, last, _, typos in known if not typos for n in range(first, last + 1)}
         scene = Scene(words, names, no_capitals=text.islower())
-        guesses = []
-        for match, record in titles:
+        guesses: list[Guess] = []
+        sure = (-1, -1)
+        for match, record in sorted(titles, key=lambda title: (title[0].first, -title[0].last)):
+            # What lies within a sure title can't stand against it.
+            if match.last <= sure[1] and match[:2] != sure:
+                continue
             place = Place(text, spans, match.first, match.last)
             odds = self._odds.of(match, record, place, scene)
             if (
@@ -80,6 +84,8 @@ class Guesser:
                 and (found := self._dated(match, place, odds))
             ):
                 guesses.append(found)
+                if found.odds > _SURE:
+                    sure = match[:2]
         if len(guesses) > 1:
             _weigh_together(guesses, text)
         meant = [found for found in guesses if found.odds > 0]
@@ -95,18 +101,14 @@ class Guesser:
             if not (entry.may_be_item and (record := self._odds.record(match, words))):
                 continue
             start, end = spans[first][0], spans[last][1]
-            if (
-                record["lower"] < _HOPELESS
-                and _RUNS_ON.match(text, end)
-                and last + 1 < len(words)
-                and record["lower"]
-                + self._odds.cued(words[first - 1], entry.phrase, words[last + 1])
-                < _HOPELESS
-            ):
+            if record["lower"] < _HOPELESS and _RUNS_ON.match(text, end):
                 written = text[start:end]
-                if written.islower() or written == "I":
-                    continue
-                if first == last and record["unclear"] < _HOPELESS and _OPENS.match(text, start):
+                if written.islower():
+                    if record["lower"] + self._odds.cued(match, words) < _HOPELESS:
+                        continue
+                elif written == "I" or (
+                    first == last and record["unclear"] < _HOPELESS and _OPENS.match(text, start)
+                ):
                     continue
             if bisect(urls, start) % 2 == 0:
                 yield match, record
@@ -114,7 +116,7 @@ class Guesser:
     def _dated(self, match: Match, place: Place, odds: float) -> Guess | None:
         """The item that fits the year, if there is one, and the odds with it."""
         entry = match.entry
-        title = max((item.title for item in entry.items or entry.alluded), key=len)
+        title = max([item.title for item in entry.items or entry.alluded], key=len)
         year, loose_year = place.extent(title)[2], place.nearby_year()
         if year is None and (
             place.runs_over_sentences(title)

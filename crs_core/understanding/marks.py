@@ -27,11 +27,13 @@ _PUNCTUATION = re.compile(r"[,;:(/.–-]")
 _ANY_YEAR = re.compile(r"\W*\d{3}")
 _CONNECTORS = frozenset(("the", "a", "of", "on", "to", "for", "at"))
 _MOST_CONNECTORS = 2
+_EARSHOT = 100
 
 Case = Literal["title", "lower", "unclear"]
 
 
 def clauses(text: str) -> int:
+    """How many of its words have something other than a space or a joiner after them."""
     return 1 + len(_CLAUSE_BREAK.findall(text))
 
 
@@ -137,7 +139,7 @@ class Place:
         telling = long[0] if name[1:].islower() and name[0].isupper() else long[-1]
         if not self.capitalised(telling) or self.opens_sentence(telling):
             return False
-        if self.word(telling).isupper() and (not name.isupper() or self.text.isupper()):
+        if self.word(telling).isupper() and (not name.isupper() or self._shouted()):
             return False
         before, after = self.first - 1, self.last + 1
         return not (
@@ -156,8 +158,13 @@ class Place:
         written = self.written
         if written.islower():
             return "lower"
-        if written.isupper() and (not name.isupper() or self.text.isupper()):
+        if written.isupper() and (not name.isupper() or self._shouted()):
             return "unclear"
+        if self.first == self.last:
+            telling = (
+                written[0].isupper() and written != "I" and not self.opens_sentence(self.first)
+            )
+            return "title" if telling else "unclear"
         capitals = [
             number
             for number in range(self.first, self.last + 1)
@@ -170,6 +177,9 @@ class Place:
         if not capitals:
             return "lower" if tails_off else "unclear"
         return "unclear" if tails_off and capitals == [self.first] else "title"
+
+    def _shouted(self) -> bool:
+        return self.text[max(0, self.start - _EARSHOT) : self.end + _EARSHOT].isupper()
 
     def tied_capital(self, known: Container[int]) -> int | None:
         """The nearest other capital that is tied to it: as in "Talk Radio", or "Son of Rambo".
@@ -189,9 +199,9 @@ class Place:
                     break
                 if self.word(number).lower() in _CONNECTORS:
                     continue
-                if self.capitalised(number) and number not in known:
-                    if not self.opens_sentence(number) or self._heads_short_line(number):
-                        ties.append((distance, number))
+                named = self.capitalised(number) and number not in known
+                if named and (not self.opens_sentence(number) or self._heads_short_line(number)):
+                    ties.append((distance, number))
                 break
         return min(ties)[1] if ties else None
 

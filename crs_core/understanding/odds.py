@@ -89,13 +89,21 @@ class Odds:
         before, after = place.neighbours(scene.words)
         if self._priors.led_as_other_name(before, self._before.share(before), entry.phrase):
             odds = min(odds, 0) + _LED_AS_OTHER_NAME
-        if place.closes(last):
+        if place.closes(last) and before not in ("and", "or"):
             # In "loved alien," the word is the verb's object, and in "loved alien life" it isn't.
             odds += self._before.odds(before)
         # A capital or a slip already rules out the plain phrase, and so its habits don't matter.
-        return odds + self.cued(before, "" if typos or case == "title" else entry.phrase, after)
+        return odds + self._beside(before, "" if typos or case == "title" else entry.phrase, after)
 
-    def cued(self, before: str, plain: str, after: str) -> float:
+    def cued(self, match: Match, words: list[str]) -> float:
+        """A quick guess at what its neighbours add, if it is in lower case and in mid-sentence."""
+        first, last, entry, _ = match
+        before, after = words[first - 1] if first else "", "".join(words[last + 1 : last + 2])
+        if before in self._before.cues or after in self._after.cues:
+            return self._beside(before, entry.phrase, after)
+        return 0
+
+    def _beside(self, before: str, plain: str, after: str) -> float:
         """What its neighbours say for a name, against the `plain` phrase."""
         left, right = self._before, self._after
         return (

@@ -6,7 +6,7 @@ from math import inf, log, sqrt
 
 from crs_core.understanding.lexicon import Entry, Lexicon
 from crs_core.understanding.marks import Case
-from crs_core.understanding.spellings import ARTICLES, Form, plural
+from crs_core.understanding.spellings import ARTICLES, Form, counts_something, plural
 from crs_core.understanding.usage import Usage, too_short
 from crs_core.understanding.vocabulary import UNSEEN, Vocabulary
 from crs_core.understanding.words import phrase as folded
@@ -26,6 +26,10 @@ _FEWEST_LED = 3
 _UNSEEN_USES = 2
 _FEWEST_USES = 1e-6
 _RARE = 0.3
+# How many times a title's plural is a kind of thing, for each time that it is the title.
+_KINDS = 3
+# The share of a word's uses that are in phrases like "the last 5 years".
+_COUNTED = 0.05
 _SUREST_VARIANT = 3.5
 # So many letters, in a word that nobody writes in lower case, are unlikely to be chance.
 _DISTINCTIVE_TYPO = 8
@@ -70,7 +74,7 @@ class Priors:
         plain = self._plain_uses(phrase, words, form, typos) + 3 * too_short(phrase)
         if typed == plural(phrase):
             # "scary movies" are a kind of thing, however well known "Scary Movie" is.
-            plain += meant
+            plain += _KINDS * meant
         # A title's stray capitals are counted among its marked uses, so can't outnumber them.
         stray = min(_STRAY_CAPITAL * plain, inf if loose else meant / 2)
         opening = plain * (1 if form == Form.PART else _OPENS_SENTENCE)
@@ -90,6 +94,10 @@ class Priors:
             counted = usage.mistyped.get(phrase, 0) + 0.5 * (len(words) == 1)
             return counted + expected + _FEWEST_USES
         plain = float(usage.plain.get(phrase, 0))
+        if counts_something(words):
+            # Any number could stand there, so the count for this one says little.
+            rarest = min(self._vocabulary.expected([word]) for word in (*words[:-2], words[-1]))
+            return plain + _COUNTED * rarest
         if form is not None:
             # Chats that are labelled by full title leave short forms among the plain uses.
             plain = max(plain - usage.meant.get(phrase, 0), plain / 4)

@@ -35,6 +35,7 @@ _DIGITS = {word: group[0] for group in _NUMERALS for word in group}
 _COUNTS = frozenset((*_SPELT.split(), "i"))
 _LONGEST_GRAMMAR_WORD = 3
 _FEWEST_INITIALS = 4
+_LONGEST_COUNT = 4
 # A shop's titles run to dozens of words, and every variant of them would take memory.
 _MOST_DIVIDERS = 2
 _LONGEST_PART = 6
@@ -99,9 +100,12 @@ def variants(title: str, spelt: list[str]) -> dict[str, Form]:
     return found
 
 
-def number(word: str) -> bool:
-    """Whether a folded word is a number, in digits or spelt out."""
-    return word.isdigit() or (word in _COUNTS and word != "i")
+def counts_something(words: list[str]) -> bool:
+    """Whether a few folded words lead up to a number of things, as "the last 5 years" does."""
+    if not 2 <= len(words) <= _LONGEST_COUNT:
+        return False
+    *_, number, things = words
+    return (number.isdigit() or number in _SPELT.split()) and things.endswith("s")
 
 
 def instalment(word: str) -> str | None:

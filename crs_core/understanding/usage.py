@@ -29,7 +29,7 @@ class Usage:
     often than their items explain, which are therefore ordinary words. `mistyped`
     counts the plain words that are a slip away from each phrase. `words` counts the chats' lower
     case uses of the catalogue's words, and `before` and `after` those that stand beside a name.
-    `plain_before` and `plain_after` count the same beside each phrase's plain uses.
+    `plain_before` and `plain_after` count the cues among them beside each phrase's plain uses.
     """
 
     meant: Mapping[str, int] = field(default_factory=dict)

@@ -3,10 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from itertools import pairwise
 
 from crs_core.data.records import Catalog
-from crs_core.understanding.spellings import number
 from crs_core.understanding.words import phrase
 
 # Enough to know the common words, and few enough to read whenever a linker is loaded.
@@ -46,12 +44,7 @@ class Vocabulary:
 
     def expected(self, words: list[str]) -> float:
         """How many plain uses of a phrase its words' own counts would lead one to expect."""
-        counts = [self.plain.get(word, UNSEEN) for word in words]
-        for place, (word, following) in enumerate(pairwise(words)):
-            # Wherever one number counts something, as in "the last 5 years", any other may.
-            if number(word) and following.endswith("s"):
-                counts[place] = self._size
-        rarest, *others = sorted(counts)
+        rarest, *others = sorted(self.plain.get(word, UNSEEN) for word in words)
         for count in others:
             rarest *= min(0.5, _COLLOCATION * count / self._size)
         return rarest

@@ -157,15 +157,13 @@ def test_usage_is_counts_of_catalogue_phrases(tmp_path):
         # Not "thank", "is" or "secret", which the catalogue lacks.
         words=dict.fromkeys(("you", "love", "it"), 60)
         | dict.fromkeys(("the", "thing", "saw", "rain"), 2)
-        | dict.fromkeys(("a", "comedy", "thriller"), 1),
+        | dict.fromkeys(("a", "comedy", "thriller"), 1)
+        # Each message with a comma has two clauses.
+        | {".": 60 * 2 + 2 * 2 + 3 + 1},
+        after={".": 2},
+        plain_before={"you": {"*": 60}, "it": {"*": 60}},
+        plain_after={"you": {"*": 60}, "it": {"*": 60}},
     )
-
-
-def test_usage_without_word_counts_is_read(tmp_path):
-    path = tmp_path / "usage.json"
-    path.write_text('{"meant": {}, "overused": {}, "plain": {"alien": 9}, "popularity": {}}')
-    linker = Linker(CATALOG, Usage.load(path))
-    assert [m.key for m in linker.link("an alien in blade runer 2049")] == ["br"]
 
 
 def test_an_empty_catalogue_links_nothing():

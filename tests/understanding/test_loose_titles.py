@@ -40,6 +40,14 @@ beach|The Beach|2000|60|A breach of trust.
 scary|Scary Movie|2000|200|
 loved|The Loved One|1965|0|
 show|Kevin Hart: Let Me Explain|2013|30|
+fuzz|Hot Fuzz|2007|10|
+shaun|Shaun of the Dead|2004|60|
+hound|The Hound of the Baskervilles|1959|1|
+fear|Fear|1996|5|
+vegas|Fear and Loathing in Las Vegas|1998|5|
+tis|'Tis: A Memoir|1999|30|
+moon|Moon|2009|30|
+x|X|2022|30|
 """
 TABLE = [row.split("|") for row in ROWS.strip().splitlines()]
 CATALOG = Catalog(
@@ -92,6 +100,10 @@ def found(text, items=None):
         ("Try Ocean's 11", {"Ocean's 11": "ocean60"}),
         ("anything with Kevin Hart", {"Kevin Hart": "kevin hart"}),
         ("Some: Dune, Her, and others", {"Dune": "dune21", "Her": "her"}),
+        ("loved hot fuzz, hated shaun, nothing scary", {"hot fuzz": "fuzz", "shaun": "shaun"}),
+        ("The Hound of Baskervilles", {"The Hound of Baskervilles": "hound"}),
+        ("I liked Fear and Loathing", {"Fear and Loathing": "vegas"}),
+        ("I liked Moon on Netflix", {"Moon": "moon"}),
         ("i loved heat", {"heat": "heat"}),
         ("I had these: inception, heat", {"inception": "inception", "heat": "heat"}),
         ("I had these\n- heat\n- others", {"heat": "heat"}),
@@ -110,6 +122,9 @@ def test_links(text, expected):
         "I had these: rain, heat",
         "I liked Rocky 9 a lot",
         "I liked Talk Radio",
+        "I liked Castaway on the Moon",
+        "I liked X+Y",
+        "I liked A Memoir",
         "I liked Radio's Ghost",
         "I liked Sons of the Radio",
         "I liked:\nInside\nBreach\n",
