@@ -17,6 +17,7 @@ from crs_core.understanding.words import Span
 
 # In log-odds, as in `odds`.
 _DATED = 8.0
+_BARE_YEAR = 4.0
 _LOOSE_YEAR = 2.0
 _LISTED = 3.0
 _LISTED_RUNNING_ON = 1.5
@@ -69,8 +70,12 @@ class Guesser:
         ]
         names = {n for first, last, _, typos in known if not typos for n in range(first, last + 1)}
         scene = Scene(words, names, no_capitals=text.islower())
-        guesses = []
-        for match, record in titles:
+        guesses: list[Guess] = []
+        sure = (-1, -1)
+        for match, record in sorted(titles, key=lambda title: (title[0].first, -title[0].last)):
+            # What lies within a sure title can't stand against it.
+            if match.last <= sure[1] and match[:2] != sure:
+                continue
             place = Place(text, spans, match.first, match.last)
             odds = self._odds.of(match, record, place, scene)
             if (
@@ -79,6 +84,8 @@ class Guesser:
                 and (found := self._dated(match, place, odds))
             ):
                 guesses.append(found)
+                if found.odds > _SURE:
+                    sure = match[:2]
         if len(guesses) > 1:
             _weigh_together(guesses, text)
         meant = [found for found in guesses if found.odds > 0]
@@ -96,9 +103,12 @@ class Guesser:
             start, end = spans[first][0], spans[last][1]
             if record["lower"] < _HOPELESS and _RUNS_ON.match(text, end):
                 written = text[start:end]
-                if written.islower() or written == "I":
-                    continue
-                if first == last and record["unclear"] < _HOPELESS and _OPENS.match(text, start):
+                if written.islower():
+                    if record["lower"] + self._odds.cued(match, words) < _HOPELESS:
+                        continue
+                elif written == "I" or (
+                    first == last and record["unclear"] < _HOPELESS and _OPENS.match(text, start)
+                ):
                     continue
             if bisect(urls, start) % 2 == 0:
                 yield match, record
@@ -106,18 +116,20 @@ class Guesser:
     def _dated(self, match: Match, place: Place, odds: float) -> Guess | None:
         """The item that fits the year, if there is one, and the odds with it."""
         entry = match.entry
-        title = max((item.title for item in entry.items or entry.alluded), key=len)
+        title = max([item.title for item in entry.items or entry.alluded], key=len)
         year, loose_year = place.extent(title)[2], place.nearby_year()
         if year is None and (
-            place.runs_over_sentences(title) or (entry.category and not place.quoted())
+            place.runs_over_sentences(title)
+            or (self._usage.value_first(entry) and not place.quoted())
         ):
             return None
         item = choose(entry, self._usage.popularity, place.written, year, loose_year)
         if item is None:
             return None
         if year is None:
-            odds += _LOOSE_YEAR * (loose_year is not None and loose_year == item.year)
-        elif item.year is None and place.longer_name(()):
+            if loose_year is not None and loose_year == item.year:
+                odds += _BARE_YEAR if place.loose_year() else _LOOSE_YEAR
+        elif item.year is None and place.tied_capital(()) is not None:
             # The year may well be the longer name's.
             return None
         elif entry.items and not match.typos:
