@@ -73,7 +73,7 @@ class _Run:
     after: str
 
 
-class _Clause(NamedTuple):
+class Clause(NamedTuple):
     text: str
     opener: str
     sentence: int
@@ -81,12 +81,12 @@ class _Clause(NamedTuple):
 
 def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
     """`slots` are in order, and don't overlap."""
-    masked, members = _masked(text, slots)
+    masked, members = mask(text, slots)
     runs: list[_Run] = []
     verdict = heading = None
     sentence = 0
     for line in filter(None, map(str.strip, masked.split("\n"))):
-        first, clauses = len(runs), list(_clauses(line, sentence))
+        first, clauses = len(runs), list(clauses_of(line, sentence))
         for clause in clauses:
             runs += _runs(clause, runs[-1] if len(runs) > first else None)
             if not _MARK.search(clause.text) and (judged := _verdict(clause.text)):
@@ -114,7 +114,7 @@ def plain(text: str) -> str:
     return text.lower().translate(_UNSAID).replace("non-", "non ")
 
 
-def _masked(text: str, slots: Sequence[Slot]) -> tuple[str, list[int]]:
+def mask(text: str, slots: Sequence[Slot]) -> tuple[str, list[int]]:
     """The text with one mark for each list of slots, and the list that each slot is in."""
     parts, members = list[str](), list[int]()
     end = 0
@@ -137,15 +137,15 @@ def _continues(text: str, last: Slot, slot: Slot) -> bool:
     return bool(_JOIN.fullmatch(gap)) and not own_clause
 
 
-def _clauses(line: str, sentence: int) -> Iterator[_Clause]:
+def clauses_of(line: str, sentence: int) -> Iterator[Clause]:
     parts = ["", *_BOUNDARY.split(line), ""]
     for n in range(1, len(parts), 2):
         if text := " ".join(parts[n].split()):
-            yield _Clause(text, parts[n - 1], sentence)
+            yield Clause(text, parts[n - 1], sentence)
             sentence += parts[n + 1] in (".", "!", "?")
 
 
-def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
+def _runs(clause: Clause, last: _Run | None) -> Iterator[_Run]:
     text = clause.text
     places = [mark.start() for mark in _MARK.finditer(text)]
     found = list(cues.BEFORE.finditer(text)) if places else []
@@ -214,7 +214,7 @@ def _verdict(clause: str) -> Attitude | None:
     return "liked" if found.lastgroup == "liked" else "disliked"
 
 
-def _relents(run: _Run, clause: _Clause) -> bool:
+def _relents(run: _Run, clause: Clause) -> bool:
     """As in "I usually avoid ¤, but I'd try one"."""
     if run.is_item or run.attitude is None or run.sentence != clause.sentence:
         return False
@@ -223,7 +223,7 @@ def _relents(run: _Run, clause: _Clause) -> bool:
     return bool(cues.RELENTS.search(clause.text))
 
 
-def _awaits_verdict(run: _Run, clause: _Clause) -> bool:
+def _awaits_verdict(run: _Run, clause: Clause) -> bool:
     if clause.sentence - run.sentence > 1 or len(run.after) > REACH:
         return False
     if run.is_item:
