@@ -16,6 +16,7 @@ from crs_core.inference.obeying import Obeying, as_range
 from crs_core.inference.reading import Reader, Reading, read_plainly
 from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
 from crs_core.understanding.intents import plain_type
+from crs_core.understanding.sequels import Sequels
 from crs_core.understanding.turns import TURN_TYPES, TurnType
 from crs_core.understanding.wishes import Wish, WishReader
 
@@ -26,6 +27,7 @@ class Ranker:
         self._model = StoredRecommender(bundle, best_device())
         self._rules = bundle.recipe.chat.rules
         self._filters = Filters(bundle.catalog)
+        self._sequels = Sequels(bundle.catalog)
         wishes = WishReader(bundle.catalog)
         self._obeying = Obeying(self._filters, wishes.values.categories)
         self._read: Callable[[Sequence[Message]], Reading]
@@ -44,7 +46,8 @@ class Ranker:
     def _recommendation(
         self, query: Query, reading: Reading, scores: Tensor, type_scores: Tensor
     ) -> Recommendation:
-        allowed = self._filters.allowed(query, reading.named)
+        sequels = self._sequels.of(reading.disliked)
+        allowed = self._filters.allowed(query, [*reading.named, *sequels])
         if reading.wishes:
             named = self._filters.named(reading.named)
             scores = torch.from_numpy(self._obeying(scores.numpy(), reading.wishes, allowed, named))

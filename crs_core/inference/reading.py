@@ -23,6 +23,7 @@ class Reading:
     wishes: list[Wish] = field(default_factory=list)
     just_wished: bool = False
     """Whether the last message states a wish."""
+    disliked: Collection[str] = ()
 
     @property
     def named(self) -> list[str]:
@@ -56,7 +57,7 @@ class Reader:
         disliked, refused = disliked_items(stances), set(refused_values(wishes))
         heard = _without(messages, mentions, disliked, refused) if disliked or refused else turns
         just_wished = any(wish.message == len(messages) - 1 for wish in wishes)
-        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished)
+        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, disliked)
 
 
 def _without(

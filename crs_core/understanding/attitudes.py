@@ -1,4 +1,7 @@
-"""A writer's attitude to each thing that a message names, read from the words around it."""
+"""A writer's attitude to each value that a message names, read from the words around it.
+
+Titles only bound what is said of values. `opinions` reads what is said of them.
+"""
 
 import re
 from bisect import bisect_right
@@ -14,8 +17,6 @@ REACH = 45
 LONGEST_JOIN = 16
 # Deeper into a clause, a verdict is on something else that the clause has brought up.
 LONGEST_LEAD_IN = 24
-# In words. A longer line with no title and no bullet is prose again, and ends a list.
-LONGEST_ENTRY = 8
 
 _JOIN = re.compile(r"[\W_]*(?:(?:and|n?or|n?or even)\W+)?(?:(?:an?|the|any)\W+)?", re.IGNORECASE)
 _STOP = re.compile(r"[.!?;:\n(]")
@@ -30,10 +31,8 @@ _BOUNDARY = re.compile(
 )
 _UNSAID = str.maketrans("§¤\t\r", "    ", "'’`*_\"“”")
 _MARK = re.compile("[§¤]")
-_LISTED = re.compile(r"(?:(?:and|or|the|even|also|especially) ){0,2}§")
 # Another request follows the refusal, unpunctuated: "no ¤ do you have any ¤".
 _MOVED_ON = re.compile(r"¤ (?!or |and )[^¤]{0,45}\b(?:you|just|maybe|only)\b")
-_ENTRY = re.compile(r"[\W\d]{0,6}(?:[\w/]{1,20}[ /]){0,3}§")
 
 
 class Slot(NamedTuple):
@@ -58,16 +57,12 @@ class Context:
 @dataclass(frozen=True, slots=True)
 class Attitudes:
     slots: list[Context]
-    verdict: Attitude | None
-    """On something from an earlier message, as in "didn't like it"."""
 
 
 @dataclass(slots=True)
 class _Run:
     is_item: bool
     sentence: int
-    cued: Attitude | None
-    """By the words before it alone."""
     attitude: Attitude | None
     before: str
     after: str
@@ -83,30 +78,19 @@ def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
     """`slots` are in order, and don't overlap."""
     masked, members = mask(text, slots)
     runs: list[_Run] = []
-    verdict = heading = None
     sentence = 0
     for line in filter(None, map(str.strip, masked.split("\n"))):
         first, clauses = len(runs), list(clauses_of(line, sentence))
         for clause in clauses:
-            runs += _runs(clause, runs[-1] if len(runs) > first else None)
-            if not _MARK.search(clause.text) and (judged := _verdict(clause.text)):
-                if runs and _awaits_verdict(runs[-1], clause):
-                    runs[-1].attitude = judged
-                else:
-                    verdict = judged
+            runs += _runs(clause)
+            judged = None if _MARK.search(clause.text) else _verdict(clause.text)
+            if judged and runs and _awaits_verdict(runs[-1], clause):
+                runs[-1].attitude = judged
             if len(runs) > first and _relents(runs[-1], clause):
                 runs[-1].attitude = "asked"
-        if heading and _ENTRY.match(line) and runs[first].attitude is None:
-            runs[first].attitude = heading
-        if line.endswith(":"):
-            heading = (_verdict(clauses[-1].text) if clauses else None) or _last_cue(
-                line[-2 * REACH :]
-            )
-        elif len(runs) == first and line.count(" ") >= LONGEST_ENTRY and line[0].isalpha():
-            heading = None
         sentence = clauses[-1].sentence + 1 if clauses else sentence
     contexts = [Context(runs[n].attitude, runs[n].before, runs[n].after, n) for n in members]
-    return Attitudes(contexts, verdict)
+    return Attitudes(contexts)
 
 
 def plain(text: str) -> str:
@@ -145,7 +129,7 @@ def clauses_of(line: str, sentence: int) -> Iterator[Clause]:
             sentence += parts[n + 1] in (".", "!", "?")
 
 
-def _runs(clause: Clause, last: _Run | None) -> Iterator[_Run]:
+def _runs(clause: Clause) -> Iterator[_Run]:
     text = clause.text
     places = [mark.start() for mark in _MARK.finditer(text)]
     found = list(cues.BEFORE.finditer(text)) if places else []
@@ -155,17 +139,10 @@ def _runs(clause: Clause, last: _Run | None) -> Iterator[_Run]:
         is_item, attitude = text[place] == "§", None
         before, after = text[max(place - REACH, 0) : place], text[place + 1 : place + 2 * REACH]
         if (n := bisect_right(ends, place)) and place - ends[n - 1] <= REACH:
-            attitude = _cued(found[max(n - 2, 0) : n], is_item)
+            attitude = _cued(found[max(n - 2, 0) : n])
             spent = found[n - 1][0] == "non" and place > ends[n - 1] + 1
             if spent or (attitude == "disliked" and _MOVED_ON.search(text, ends[n - 1], place + 1)):
                 attitude = None
-        elif is_item and last and last.is_item and last.sentence == clause.sentence:
-            # A list goes on past a title that the catalogue lacks.
-            attitude = last.cued if clause.opener == "," and _LISTED.fullmatch(text) else None
-        if last and last.cued == "neutral" and before == "not ":
-            # "I've seen A, but not B."
-            attitude = "neutral" if is_item else attitude
-        cued = attitude
         if (said := cues.AFTER.match(after)) and (attitude != "disliked" or " and " in before):
             # A plea changes nothing in "no horror and no war please".
             keeps = attitude == "disliked" and said.lastgroup == "asked"
@@ -174,7 +151,7 @@ def _runs(clause: Clause, last: _Run | None) -> Iterator[_Run]:
             attitude = _afterthought(before, _MARK.split(after)[0], is_item) or attitude
         if remark and not is_item and attitude != "asked":
             attitude = "neutral"
-        yield _Run(is_item, clause.sentence, cued, attitude, before, after)
+        yield _Run(is_item, clause.sentence, attitude, before, after)
 
 
 def _afterthought(before: str, after: str, is_item: bool) -> Attitude | None:
@@ -187,12 +164,9 @@ def _afterthought(before: str, after: str, is_item: bool) -> Attitude | None:
     return _verdict(rest) if joined and cues.PRONOUN.search(rest) else None
 
 
-def _cued(found: list[re.Match[str]], is_item: bool) -> Attitude:
+def _cued(found: list[re.Match[str]]) -> Attitude:
     """The attitude that the nearest cue shows, in the light of the one before it."""
     kind = found[-1].lastgroup or ""
-    if is_item and (kind == "other" or found[-1][0] in ("except", "excluding")):
-        # People set aside what they already know, and mostly like.
-        return "neutral"
     if len(found) > 1 and found[0].lastgroup == "disliked":
         gap = found[1].start() - found[0].end()
         if kind in ("neutral", "asked") and gap <= len(" to "):
@@ -224,8 +198,6 @@ def _relents(run: _Run, clause: Clause) -> bool:
 
 
 def _awaits_verdict(run: _Run, clause: Clause) -> bool:
-    if clause.sentence - run.sentence > 1 or len(run.after) > REACH:
+    if run.is_item or clause.sentence - run.sentence > 1 or len(run.after) > REACH:
         return False
-    if run.is_item:
-        return run.attitude in (None, "neutral") or (clause.opener == "(" and not run.after)
     return run.attitude is None and not re.search(r"\bth(at|is) one\b", clause.text)

@@ -11,10 +11,12 @@ DEGREE = (
     r"(?:(?:\w{2,12}ly|very|too|so|all|both|that|much|quite|even|ever|just|pretty|rather|super|"
     r"kinda|kind of|sort of|a bit|a little|way|also|still|always|been|be|as|one of|of|an?|the|such|"
     r"big|huge|biggest|most|damn|f\w{0,3}ing|total|complete|utter|real|(?<=t )to|rly|seem to|going to|"
-    r"(?:think|sure) (?:i|id|we|wed)(?: would| will| can| could)?) ){0,4}"
+    r"(?:think|sure) (?:i|id|ill|we|wed)(?: would| will| can| could)?) ){0,4}"
 )
 IS = r"(?:is|was|are|were|s|re|seems?|seemed|sounds?|sounded|looks?|looked|feels?|felt|gets?|got)"
-FILLER = r"i|im|ive|we|am|was|were|do|did|have|which|yes|yeah|no|nah|oh|ok|well|what|and|honestly|lol"
+FILLER = (
+    r"i|im|ive|we|am|was|were|do|did|have|which|yes|yeah|no|nah|oh|ok|well|what|and|honestly|lol"
+)
 
 # Verbs, whose object is the item.
 LOVE = (
@@ -28,11 +30,11 @@ HATE = (
     r"(?:bored|annoyed|let down|put off|turned off|disgusted)(?= (?:by|with|of)\b)|"
     r"disappointed|underwhelmed|unimpressed|(?:gave|given) up|walked out|"
     r"fell asleep(?: during)?|slept through|(?:suffered|struggled) (?:through|with)|"
-    r"(?:turned|switched|shut)(?: off|(?= it off))|(?:hard|rough|tough) time (?:getting (?:into|through)|with)|least favou?rite"
+    r"(?:turned|switched|shut) off|(?:hard|rough|tough) time (?:getting (?:into|through)|with)|least favou?rite"
 )
 # These judge only when they are denied.
 PUT_UP_WITH = (
-    r"lik(?:e|ing)|cared?|into|keen|fond|big on|crazy|wild|impressed|thrilled|sold on|"
+    r"lik(?:e|ing)|cared?(?= (?:too )?(?:for|much|to)\b)|into|keen|fond|big on|crazy|wild|impressed|thrilled|sold on|"
     r"interested|stand|stomach|handle|bear|finish|dig|feeling|fancy|appreciate|"
     r"(?:get|got|sit|make it) (?:into|through)|(?:connect|click|vibe)(?:ed|d)? with|"
     r"(?:(?<=couldnt )|(?<=cant ))watch|"
@@ -43,7 +45,7 @@ PUT_UP_WITH = (
 FAULTY = (
     r"(?:(?<!too )bad|dumb|stupid|cheesy|corny|ridiculous)(?! (?:fun|ass|(?:that )?its good))|"
     r"weak|poor|gross|disgusting|confusing|"
-    r"too (?!bad|good|great|funny|cute|cool|awesome|and\b|i\b|lol)\w{2,14}(?= for| and|\W{0,4}$)|"
+    r"too (?!bad|good|great|funny|cute|cool|awesome|and\b|even|lol)\w{2,14}(?= for| and|\W{0,4}$)|"
     r"(?:has|have|had) (?:way )?too m(?:uch|any)|gave (?:me|us) nightmares"
 )
 BAD = (
@@ -76,7 +78,7 @@ SUITS = (
 REFUSE = (
     rf"{NOT} {DEGREE}(?:want(?:ing)?|wanna|need|looking for|in the mood|feel like|up for|after|"
     r"(?:give|show) me|recommend|suggest)|wont (?:watch|read|see|buy|touch)|refuse|"
-    r"avoid(?:ing)?|skip|pass on|spare me|forget|rule out|rather not|(?:any|every)thing but|"
+    r"avoid(?:ing)?|skip|pass on|spare me|^forget|rule out|rather not|(?:any|every)thing but|"
     r"anything except|less (?:like|so|of)|(?:stay|steer|keep) (?:away from|clear)|"
     r"(?:some|any)thing (?:unlike|different (?:from|than))"
 )
@@ -86,7 +88,7 @@ NO_THANKS = (
     r"(?:ugh|yuck|eww?)(?: no)?"
 )
 SET_ASIDE = (
-    rf"than|besides|(?:apart|aside) from|except|excluding|instead of|unlike|"
+    rf"than|besides|(?:apart|aside) from|except|excluding|instead of|unlike|no need to \w{{3,9}}|"
     rf"{NOT} {DEGREE}(?:mind|mean|talking|referring|count(?:ing)?|including|say|mention|necessarily)"
 )
 KNOW = (

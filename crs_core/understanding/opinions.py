@@ -33,8 +33,10 @@ _SECOND_THOUGHTS = ("but", "though", "although", "however", "(", "-", "–", "�
 _NAME = r"[A-Z][\w'’]{1,20}(?: (?:(?:of|the|in|a|to) ){0,2}[A-Z\d][\w'’]{0,20}){0,5}"
 _UNLINKED = re.compile(rf"(?<=[a-z,:] )(?:{_NAME}(?:,? (?:and|n?or) |, )){{1,4}}$")
 _LINK = re.compile(r"[*_\"]{0,3}\] ?\(http[^\s)]{1,300}\)")
+_STAR = re.compile(r"^\*(?= )|(?<=^ )\*(?= )", re.MULTILINE)
+_BULLET = re.compile(r"[-+•>]|\d{1,3}[.)]")
 _ENTRY = re.compile(r"[\W\d]{0,6}(?:[\w/]{1,20}[ /]){0,3}§")
-_EXCEPTION = re.compile(r"(?:^not|\bexcept(?: for)?) (?:the )?$")
+_NOT_THAT = re.compile(r"not (?:the )?$")
 _EXAMPLE = re.compile(r"\b(?<!i )(?<!we )(?:like|similar to|such as) (?:the )?$")
 _PLURAL = re.compile(r"\b(?:them|they|theyre|those|these|both|(?:like|of|for) either)\b")
 
@@ -68,7 +70,10 @@ class _Reader:
     earlier: Verdict | None = None
     plural: bool = False
     heading: Verdict | None = None
+    bulleted: bool = False
     sentence: int = 0
+    recalling: bool = False
+    """Whether the last clause was about what the user has seen."""
 
     def line(self, line: str) -> None:
         clauses = list(clauses_of(line, self.sentence))
@@ -76,7 +81,7 @@ class _Reader:
             return
         self.sentence = clauses[-1].sentence + 1
         if "§" not in line and line.endswith(":"):
-            self.heading = _heading(clauses)
+            self.heading, self.bulleted = _heading(clauses), False
             return
         entry = _ENTRY.match(line)
         for n, clause in enumerate(clauses):
@@ -85,12 +90,15 @@ class _Reader:
             elif not _introduces(clause, clauses[n + 1 : n + 2]):
                 self._clause(clause, self.heading if entry and not n else None)
         if line.endswith(":"):
-            self.heading = _heading(clauses)
-        elif not entry and (line[0].isalpha() or line[0] == "#"):
+            self.heading, self.bulleted = _heading(clauses), False
+        elif _BULLET.match(line):
+            self.bulleted = True
+        elif not entry:
             # A short line may be a heading with no colon, or a title that the catalogue lacks.
             short = "§" not in line and line.count(" ") < LONGEST_HEADING
             said = on_list(clauses[0].text) if short and line[-1] not in ".!?" else None
-            self.heading = (said or self.heading) if short else None
+            self.heading = said or (self.heading if short and not self.bulleted else None)
+            self.bulleted = False
 
     def _clause(self, clause: Clause, heading: Verdict | None) -> None:
         parts = clause.text.split("§")
@@ -99,12 +107,12 @@ class _Reader:
         for n in range(1, len(parts)):
             before = parts[n - 1][-REACH:]
             verdict = on_title(before, parts[n][:REACH] + "§" * (n + 1 < len(parts)))
-            last = self.lists[-1] if self.lists else None
-            if last and last.sentence == clause.sentence and _EXCEPTION.search(before):
+            if self.recalling and verdict is Verdict.REFUSED and _NOT_THAT.match(before):
                 # "I've seen A, but not B."
-                verdict = last.verdict if last.verdict is Verdict.KNOWN else verdict
+                verdict = Verdict.KNOWN
             verdict = verdict or (heading if n == 1 else None)
             self.lists.append(_List(next(self.marked), clause.sentence, before, verdict))
+        self.recalling = bool(KNOWN.search(clause.text))
 
     def _refer_back(self, clause: Clause, text: str) -> None:
         last = self.lists[-1] if self.lists else None
@@ -118,7 +126,7 @@ class _Reader:
         plural = bool(_PLURAL.search(text))
         if not last or (last.verdict in _JUDGED and "that one" in text and clause.opener == ","):
             # A bare "great" acknowledges the message, and says nothing of the item.
-            polite = verdict is Verdict.LIKED and not PRONOUN.search(text)
+            polite = verdict is Verdict.LIKED and text.count(" ") < 2 and not PRONOUN.search(text)
             if not polite and _outweighs(verdict, self.earlier):
                 self.earlier, self.plural = verdict, plural
         elif last.verdict is Verdict.REFUSED:
@@ -133,7 +141,8 @@ class _Reader:
 
 def read_opinions(text: str, found: Sequence[Mention]) -> Opinions:
     slots, keys = _slots(text, found)
-    masked, members = mask(text, slots)
+    # Stars are dropped as emphasis, so a bullet becomes a dash.
+    masked, members = mask(_STAR.sub("-", text), slots)
     marked: dict[int, list[str]] = {}
     for n, slot, key in zip(members, slots, keys, strict=True):
         if slot.is_item:
@@ -163,10 +172,11 @@ def _slots(text: str, found: Sequence[Mention]) -> tuple[list[Slot], list[str]]:
         free = slots[-1].end if slots else 0
         if start is None or end is None or start < free:
             continue
+        if link := _LINK.match(text, end):
+            start, end = free + len(text[free:start].rstrip('[*_"')), link.end()
         if is_item and (names := _UNLINKED.search(text, max(free, start - REACH), start)):
             start = names.start()
-        link = _LINK.match(text, end)
-        slots.append(Slot(start, link.end() if link else end, is_item))
+        slots.append(Slot(start, end, is_item))
         keys.append(mention.key)
     return slots, keys
 

@@ -47,7 +47,7 @@ _LINKS = (
 # "slow ones like §", but not "horror i want one like §".
 _KIND = (
     r"(?:(?:(?!(?:i|id|im|we|you|want|just|maybe|only|more|something|prefer|give|looking)\b)"
-    r"[\w¤/-]{1,15} ){0,4}(?:like|such as|similar to|along the lines of) (?:the )?)?"
+    r"[\w¤/-]{1,15} ){0,4}(?:like|such as|a la|similar to|along the lines of) (?:the )?)?"
 )
 _OPENING = rf"(?:(?:{words.FILLER}) ){{0,3}}"
 _END = (
@@ -76,15 +76,19 @@ _REFUSAL = re.compile(
 _ASIDE = re.compile(rf"\b(?:{words.SET_ASIDE}) {_LINKS}{_KIND}$")
 _HEDGE = re.compile(rf"\b(?:{words.HEDGE}) (?:(?!(?:i|we)\b)[\w¤]{{1,12}} ){{0,3}}$|\bif (?:i|we) ")
 # A refusal that is denied or reported: "I've found nothing like §".
-_REPORTED = re.compile(rf"\b(?:{NOT} {DEGREE}|(?:its|it is|found|seen|been|ha(?:ve|s|d)) )$")
+_REPORTED = re.compile(rf"\b(?:{NOT} {DEGREE}|(?:its|it is|found|seen|been|with|ha(?:ve|s|d)) )$")
+_NO_FAN = re.compile(rf"\b{NOT} {DEGREE}$")
 _DOUBTED = re.compile(rf"\b{NOT} {DEGREE}(?:think|find|say) (?:that )?(?:the )?$")
 # In "the ending of § was bad", the title is not the subject.
 _OBLIQUE = re.compile(r"(?<!all )(?<!similar )\b(?:of|to|in|from|than|since|after|as) (?:the )?$")
 # Elsewhere a pronoun is no subject, or opens a relative clause: "one that is not funny".
-_OPENS = re.compile(rf"(?:^|\b(?!was|were|did|do)(?:{words.FILLER}|think|thought|found|find|heard|guess|it) )$")
+_OPENS = re.compile(
+    rf"(?:^|\b(?!was|were|did|do)(?:{words.FILLER}|think|thought|found|find|heard|guess|it) )$"
+)
 
 # These begin where the item ends.
 _SUBJECT = re.compile(
+    rf"(?! that (?:{words.IS}|do|does|did)(?:nt)?\b)"
     rf"(?: (?!(?:that|who|and|or|i|not|no|to|in|of|with|for)\b)[\w¤]{{1,12}})?? ?{_PREDICATE}"
 )
 _OWN_VERB = re.compile(rf" (?:{words.IS}|\w{{2,6}}nt|did|does)\b")
@@ -92,12 +96,14 @@ _RULED_OUT = re.compile(rf" (?:\w{{1,12}} )?(?:is|are) {DEGREE}(?:{words.RULED_O
 _GOES_ON = re.compile(r" (?:and |(?=(?:i|we|it|which) ))(.*)")
 _ENDS = re.compile(_END)
 
-# These name no item.
+# These are about what was named earlier, or is named next.
 _CURT_VERB = re.compile(rf"{_OPENING}{DEGREE}{_VERB}(?: of| for)?{_END}")
 _CURT_PREDICATE = re.compile(
     rf"{_OPENING}{_PREDICATE}(?P<noun> \w{{1,12}}(?: ever| i\w{{0,2}} .{{1,20}})?| of tea)??{_END}"
 )
+_QUIT = re.compile(r"\b(?:turned|switched|shut|had to turn) (?:it|that) off\b")
 _NO_THANKS = re.compile(rf"{_OPENING}(?:{words.NO_THANKS}){_END}")
+_MIXED = re.compile(rf"\b(?:{words.LOVE}|{words.HATE})(?: and | or |/)$")
 _HEADING = re.compile(
     rf"\b{_VERB}(?: (?:of|for|these|those|the following|so far|are|were|includes?)){{0,3}}{_END}"
 )
@@ -110,6 +116,8 @@ def on_title(before: str, after: str) -> Verdict | None:
         return found
     if found is Verdict.REFUSED and after.startswith((" has ", " have ", " ever ")):
         found = None
+    if after.startswith(" fan") and _NO_FAN.search(before):
+        return Verdict.FAULTED
     if _RULED_OUT.match(after):
         return Verdict.REFUSED
     if said := _as_subject(before, after):
@@ -124,6 +132,8 @@ def on_title(before: str, after: str) -> Verdict | None:
 def on_earlier(clause: str) -> Verdict | None:
     """On an item that was named before the clause: "didn't like it", "so boring"."""
     clause = clause[:REACH]
+    if _QUIT.search(clause):
+        return Verdict.DISLIKED
     for pronoun in PRONOUN.finditer(clause):
         before, after = clause[: pronoun.start()], clause[pronoun.end() :]
         found = _as_object(before)
@@ -142,7 +152,7 @@ def on_list(heading: str) -> Verdict | None:
     """On the titles that follow a heading: "ones I couldn't stand"."""
     heading = heading[-REACH:]
     if (found := _HEADING.search(heading)) and not _HEDGE.search(heading, 0, found.start()):
-        return _polarity(found)
+        return None if _MIXED.search(heading, 0, found.start()) else _polarity(found)
     return _curt(heading) or _known(heading) or _as_object(heading + " ")
 
 

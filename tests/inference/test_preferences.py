@@ -38,6 +38,17 @@ def test_a_disliked_item_tells_the_model_nothing(pipeline):
     assert not {"000", "008"} & set(ids(answer))
 
 
+def test_a_disliked_items_sequel_is_not_offered(pipeline):
+    bundle, catalog = replace(pipeline.bundle), pipeline.bundle.catalog
+    *items, last = catalog.items
+    sequel = replace(last, title="Amber Kettle 2")
+    vars(bundle)["catalog"] = Catalog((*items, sequel), catalog.attributes)
+    recommend = Pipeline(bundle).recommend
+    assert sequel.id in ids(recommend("I loved Amber Kettle", k=12))
+    assert sequel.id not in ids(recommend("I hated Amber Kettle", k=12))
+    assert sequel.id in ids(recommend("I hated Amber Kettle", k=12, exclude_mentioned=False))
+
+
 def test_wishes_are_kept_obeyed_and_shown(pipeline):
     answer = pipeline.recommend(talk("One by Quillworks", "From when?", "after 2006"), k=12)
     assert sorted(ids(answer)[:3]) == ["007", "009", "011"]

@@ -49,6 +49,37 @@ def signs(*texts):
         ("No, Alpha is more my style", "A+"),
         ("I Hate Mondays and Alpha", "I+ A+"),
         ("§ ¤ İİİ not Alpha", "A-"),
+        ("I didn't enjoy [Alpha](http://a.test/1) or [Bravo](http://a.test/2)", "A- B-"),
+        ("I hated Unknown Title and Bravo", "B-"),
+        ("I didn't think Alpha was very good", "A-"),
+        ("I've seen Alpha and Bravo. Hated them.", "A- B-"),
+        ("I've seen Alpha and Bravo. It was dull.", "A0 B-"),
+        ("I liked them all except Alpha", "A-"),
+        ("Liked: Alpha. Hated: Bravo", "A+ B-"),
+        ("Alpha: 3/10\nBravo: 9/10", "A- B+"),
+        ("I hate:\n* Alpha\n* gore\n\nExamples\n\nBravo", "A- B+"),
+        ("Didn't like:\nAlpha\nUnknown\nBravo\nFavourites\nDelta", "A- B- D+"),
+        ("Hated Alpha :/", "A-"),
+        # Refusals, and titles that are only set aside
+        ("anything but Alpha", "A-"),
+        ("nothing as gory as Alpha", "A-"),
+        ("Not Alpha or Bravo, I've seen those", "A0 B0"),
+        ("Not Alpha, I saw it and hated it", "A-"),
+        ("Not Alpha or Bravo. Not Delta or Alpha. Not Bravo or Delta.", "A0 B0 D0"),
+        ("I'm not talking about Alpha", "A0"),
+        ("No need to mention Alpha", "A0"),
+        # Negative words that are about something else
+        ("I don't know anything like Alpha", "A0"),
+        ("I've found nothing like Alpha", "A+"),
+        ("One with no dialogue like Alpha", "A+"),
+        ("Something like Alpha, but not funny", "A+"),
+        ("Ones like Alpha that are not good for kids", "A+"),
+        ("Alpha never gets boring", "A0"),
+        ("I expected Alpha to be awful", "A+"),
+        ("I loved Alpha, but it was too long", "A+"),
+        ("Alpha is dumb but I love it", "A+"),
+        ("The ending of Alpha was bad", "A+"),
+        ("Who doesn't love Alpha", "A0"),
     ],
 )
 def test_a_message(text, expected):
@@ -68,6 +99,17 @@ def test_a_message(text, expected):
         ("Have you seen Alpha?", "No", "A0"),
         ("Try Alpha.", "No, I haven't seen it", "A0"),
         ("Try Alpha.", "I don't like long ones", "A0"),
+        ("Try Alpha.", "meh", "A-"),
+        ("Try Alpha.", "not a fan", "A-"),
+        ("Try Alpha.", "that one bored me", "A-"),
+        ("Try Alpha.", "seen it, it was awful", "A-"),
+        ("Try Alpha.", "anything but that", "A-"),
+        ("Try Alpha.", "I thought I'd hate it but it was great", "A+"),
+        ("Try Alpha.", "not bad", "A0"),
+        ("Try Alpha.", "was it too scary?", "A0"),
+        ("Try Alpha.", "Great, thanks", "A0"),
+        ("Have you seen Alpha?", "Not that one", "A0"),
+        ("Try Alpha or Bravo.", "I didn't like either of them", "A- B-"),
     ],
 )
 def test_an_answer_to_an_offer(offer, answer, expected):
@@ -76,6 +118,10 @@ def test_an_answer_to_an_offer(offer, answer, expected):
 
 def test_a_no_spares_the_reason_for_the_offer():
     assert disliked_items(stances("I love Bravo", "As you liked Bravo, try Alpha.", "No")) == {"A"}
+
+
+def test_no_thanks_to_a_later_question_is_no_dislike():
+    assert signs("Try Alpha.", "I will", "Anything else?", "No thanks") == "A0"
 
 
 def test_the_last_word_stands():
