@@ -10,7 +10,8 @@ NOT = (
 DEGREE = (
     r"(?:(?:\w{2,12}ly|very|too|so|all|both|that|much|quite|even|ever|just|pretty|rather|super|"
     r"kinda|kind of|sort of|a bit|a little|way|also|still|always|been|be|as|one of|of|an?|the|such|"
-    r"big|huge|biggest|most|damn|f\w{0,3}ing|total|complete|utter|real|(?<=t )to|rly|seem to|going to|"
+    r"big|huge|biggest|most|damn|f\w{0,3}ing|total|complete|utter|"
+    r"real|(?<=t )to|rly|seem to|going to|"
     r"(?:think|sure) (?:i|id|ill|we|wed)(?: would| will| can| could)?) ){0,4}"
 )
 IS = r"(?:is|was|are|were|s|re|seems?|seemed|sounds?|sounded|looks?|looked|feels?|felt|gets?|got)"
@@ -30,11 +31,13 @@ HATE = (
     r"(?:bored|annoyed|let down|put off|turned off|disgusted)(?= (?:by|with|of)\b)|"
     r"disappointed|underwhelmed|unimpressed|(?:gave|given) up|walked out|"
     r"fell asleep(?: during)?|slept through|(?:suffered|struggled) (?:through|with)|"
-    r"(?:turned|switched|shut) off|(?:hard|rough|tough) time (?:getting (?:into|through)|with)|least favou?rite"
+    r"(?:turned|switched|shut) off|(?:hard|rough|"
+    r"tough) time (?:getting (?:into|through)|with)|least favou?rite"
 )
 # These judge only when they are denied.
 PUT_UP_WITH = (
-    r"lik(?:e|ing)|cared?(?= (?:too )?(?:for|much|to)\b)|into|keen|fond|big on|crazy|wild|impressed|thrilled|sold on|"
+    r"lik(?:e|ing)|cared?(?= (?:too )?(?:for|much|to)\b)|into|keen|"
+    r"fond|big on|crazy|wild|impressed|thrilled|sold on|"
     r"interested|stand|stomach|handle|bear|finish|dig|feeling|fancy|appreciate|"
     r"(?:get|got|sit|make it) (?:into|through)|(?:connect|click|vibe)(?:ed|d)? with|"
     r"(?:(?<=couldnt )|(?<=cant ))watch|"
@@ -64,12 +67,14 @@ BAD = (
 )
 GOOD = (
     r"good|great|amazing|awesome|excellent|fantastic|brilliant|wonderful|perfect|best|greatest|"
-    r"(?:my )?fav(?:e|ou?rite)?s?|enjoyable|fun|funny|hilarious|superb|incredible|masterpiece|terrific|"
+    r"(?:my )?fav(?:e|ou?rite)?s?|enjoyable|fun|funny|hilarious|"
+    r"superb|incredible|masterpiece|terrific|"
     r"interesting|entertaining|impressive|memorable|worth(?: (?:all )?(?:the|my) \w{4,5})?"
 )
 # These judge only when they are denied.
 SUITS = (
-    r"for (?:me|us)|(?:my|our) (?:thing|cup|style|type|taste|kind(?: of)?|jam|scene|bag|speed|vibe)|"
+    r"for (?:me|us)|(?:my|our) (?:thing|cup|style|type|taste|"
+    r"kind(?: of)?|jam|scene|bag|speed|vibe)|"
     r"to my (?:taste|liking)|up my \w{5,6}|do (?:it|much|anything) for|work for|live up|hold up|"
     r"cut it|appeal(?:ing)?|interest|impress|grab|click|(?:hold|keep|pique|peak|catch) my|"
     r"what i (?:like|want|had in mind|was (?:after|looking|hoping))\w{0,2}|much$|all that$"
@@ -89,7 +94,8 @@ NO_THANKS = (
 )
 SET_ASIDE = (
     rf"than|besides|(?:apart|aside) from|except|excluding|instead of|unlike|no need to \w{{3,9}}|"
-    rf"{NOT} {DEGREE}(?:mind|mean|talking|referring|count(?:ing)?|including|say|mention|necessarily)"
+    rf"{NOT} {DEGREE}(?:mind|mean|talking|referring|count(?:ing)?|"
+    r"including|say|mention|necessarily)"
 )
 KNOW = (
     r"seen|saw|(?:re)?watched|heard|already|(?:ive|have|just) read|"

@@ -36,7 +36,8 @@ _VERB = (
 _PREDICATE = (
     rf"{DEGREE}(?:(?:{words.IS}|do|does|did) {DEGREE})?"
     rf"(?P<not>(?!ha){NOT} {DEGREE}(?:{words.IS} {DEGREE})?)?"
-    rf"(?:(?P<bad>{words.BAD}|(?P<mild>{words.FAULTY}))|{words.GOOD}|(?(not)(?:{words.SUITS})|(?!)))"
+    rf"(?:(?P<bad>{words.BAD}|(?P<mild>{words.FAULTY}))|{words.GOOD}|"
+    rf"(?(not)(?:{words.SUITS})|(?!)))"
     r"(?![\w-])"
 )
 _LINKS = (
@@ -52,7 +53,8 @@ _KIND = (
 _OPENING = rf"(?:(?:{words.FILLER}) ){{0,3}}"
 _END = (
     r"(?: (?:at all|all around|(?:that|too|very|so|as) much|much|either|tho|honestly|really|lol|"
-    r"halfway(?: through)?|tbh|imo|(?:for|to) (?:me|us)|for my tastes?|personally|anymore|again|please|sorry"
+    r"halfway(?: through)?|tbh|imo|(?:for|to) (?:me|us)|"
+    r"for my tastes?|personally|anymore|again|please|sorry"
     r")){0,2}[^\w§¤]{0,4}$"
 )
 
