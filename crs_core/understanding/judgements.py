@@ -98,7 +98,7 @@ SET_ASIDE = (
     r"including|say|mention|necessarily)"
 )
 KNOW = (
-    r"seen|saw|(?:re)?watched|heard|already|(?:ive|have|just) read|"
+    r"seen|saw|(?:re)?watched|heard|already|(?:i|ive|have|just) read|"
     rf"{NOT} {DEGREE}(?:yet )?(?:see|watch|read|tried|know|sure|remember|familiar)|"
     r"(?:do|did|have) you(?= (?:ever )?(?:like|enjoy|see))|check out"
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crs_core.data.records import Message
-from crs_core.understanding.intents import declines
+from crs_core.understanding.intents import declines, requests
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.opinions import Stance, read_opinions, stance
 from crs_core.understanding.verdicts import Verdict
@@ -51,6 +51,8 @@ def disliked_items(stances: Stances) -> set[str]:
 def _on_topic(verdict: Verdict | None, text: str, offer: str | None) -> Stance:
     """A refusal counts only as the answer to an offer, and not to "Have you seen it?"."""
     if verdict in (None, Verdict.REFUSED):
-        refuses = offer is not None and declines("no" if verdict else text, offer)
+        # "No. Who wrote it?" stays with the item, but "No. Anything else?" doesn't.
+        curious = "?" in text and not requests(text.replace("?", ""))
+        refuses = offer is not None and not curious and declines("no" if verdict else text, offer)
         return "disliked" if refuses else "neutral"
     return stance(verdict)

@@ -99,6 +99,8 @@ def test_a_message(text, expected):
         ("Have you seen Alpha?", "No", "A0"),
         ("Try Alpha.", "No, I haven't seen it", "A0"),
         ("Try Alpha.", "I don't like long ones", "A0"),
+        ("Try Alpha.", "No. Who wrote it?", "A0"),
+        ("Try Alpha.", "No. Anything else?", "A-"),
         ("Try Alpha.", "meh", "A-"),
         ("Try Alpha.", "not a fan", "A-"),
         ("Try Alpha.", "that one bored me", "A-"),
