@@ -1,10 +1,10 @@
 """Chats become exchanges: an assistant's turn, with the situation that serving would build."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from crs_core.data.records import Conversation, Message
-from crs_core.grounding.records import Exchange
+from crs_core.grounding.records import Exchange, Taste
 from crs_core.grounding.situations import Situations
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.turns import (
@@ -14,7 +14,8 @@ from crs_core.understanding.turns import (
     reply_positions,
     turn_types,
 )
-from crs_core.understanding.wishes import WishReader, refused_values
+from crs_core.understanding.wishes import refused_values, wanted_values
+from crs_core.understanding.wishing import WishReader
 
 
 class ExchangeReader:
@@ -28,14 +29,16 @@ class ExchangeReader:
         mentions = link_messages(chat.messages, self._linker)
         turns = merge_turns(chat.messages, mentions)
         types, fresh, spoken = turn_types(turns), fresh_items(turns), by_turn(chat)
+        history = list(self._wishes.history(chat.messages, mentions))
+        starts = [0, *accumulate(map(len, spoken))]
         for n in reply_positions(turns):
-            earlier = sum(map(len, spoken[:n]))
+            wishes = history[starts[n]]
             situation = self._situations(
                 turns[:n],
                 types[n] if self._linker.catalog else None,
                 next(iter(fresh[n]), None),
                 [text for message in spoken[n] for text in message.knowledge],
-                refused_values(self._wishes.read(chat.messages[:earlier], mentions[:earlier])),
+                Taste(wanted_values(wishes), refused_values(wishes)),
             )
             if turns[n].text:
                 yield Exchange(situation, turns[n].text)

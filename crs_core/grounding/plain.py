@@ -10,6 +10,8 @@ from crs_core.grounding.evidence import Evidence
 from crs_core.grounding.ordinary import ordinary
 from crs_core.grounding.records import Piece, Situation
 from crs_core.understanding.attributes import attributes_named, label
+from crs_core.understanding.closings import closing
+from crs_core.understanding.intents import asks_why
 from crs_core.understanding.words import phrase
 
 NOTHING_LEFT = "Nothing in the catalogue is left that fits. What else would you consider?"
@@ -41,7 +43,8 @@ def plain_reply(situation: Situation, chosen: Sequence[Piece], said: str = "") -
         elif _given(fact, item, heard, subject):
             continue
         else:
-            sentence = fact_sentence(fact, None if it and it.id == item.id else item)
+            named = None if it and it.id == item.id else item
+            sentence = _reason(piece, situation, named) or fact_sentence(fact, named)
         if sentence not in parts:
             parts.append(sentence)
             it = subject if item and subject and item.id == subject.id else None
@@ -71,6 +74,19 @@ def fact_sentence(fact: Fact, item: Item | None = None) -> str:
         return _ended(f"I don't have {owned}")
     plural = len(fact.values) > 1 or (_PLURAL.fullmatch(name) and not name.endswith("series"))
     return _ended(f"{owned[0].upper()}{owned[1:]} {'are' if plural else 'is'} {values}")
+
+
+def _reason(piece: Piece, situation: Situation, item: Item | None) -> str:
+    """How the subject's fact answers "Why that one?", if that was asked."""
+    fact, it = piece.fact, item.name if item else "It"
+    if not (fact and fact.attribute and "subject" in piece.cues and asks_why(situation.turns[-1])):
+        return ""
+    if "named" in piece.cues:
+        return f"{it} fits what you asked for. {fact_sentence(fact)}"
+    twin = next((p.item for p in situation.pool if p.cues >= {"other item", "shared"}), None)
+    if twin and "shared" in piece.cues:
+        return _ended(f"{it} shares its {label(fact.attribute)} with {twin.name}: {fact.values[0]}")
+    return ""
 
 
 def listed(values: Sequence[str]) -> str:
@@ -119,6 +135,10 @@ def _filler(situation: Situation, said: str) -> str:
         return ""
     if situation.type is None:
         return "I don't know much about that."
+    if situation.subject:
+        return _ended(f"I don't have that information for {situation.subject.name}")
+    if closing(situation.turns):
+        return "Glad to help. Just ask if you'd like another suggestion."
     return "Just ask if you'd like a suggestion."
 
 

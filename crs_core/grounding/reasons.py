@@ -1,6 +1,10 @@
 """Choosing pieces by rule, where no selector is trained to."""
 
+from functools import partial
+
 from crs_core.grounding.records import Cue, Draft, Piece, Situation
+from crs_core.understanding.closings import closing
+from crs_core.understanding.intents import asks_how_much, asks_why, question
 
 MOST_VALUE_FACTS = 2
 
@@ -10,18 +14,36 @@ def reasons(situation: Situation) -> tuple[Piece, ...]:
 
     An item with neither rests on its first facts.
     """
-    facts = [p for p in situation.pool if p.item is not None and p.item is situation.subject]
-
-    def cued(cue: Cue) -> list[Piece]:
-        return [piece for piece in facts if cue in piece.cues]
-
+    cued = partial(_cued, situation)
     link = (cued("named") or cued("shared"))[:1]
-    return tuple(cued("asked") or link + cued("description")[:1] or facts[:MOST_VALUE_FACTS])
+    return cued("asked") or link + cued("description")[:1] or cued("subject")[:MOST_VALUE_FACTS]
 
 
 def with_answers(draft: Draft, situation: Situation) -> Draft:
-    """Adds the facts asked for that a selector has missed, unless it found the request's own."""
+    """Adds the facts asked for that a selector has missed, unless it found the request's own.
+
+    An empty draft leaves the answer to plain sentences.
+    """
     if any(piece.item is None for piece in draft.chosen):
         return draft
-    missed = [p for p in situation.pool if "asked" in p.cues and p not in draft.chosen]
+    if situation.type == "chit-chat" and (answer := _plain_answer(draft, situation)) is not None:
+        return Draft("", answer)
+    missed = [piece for piece in _cued(situation, "asked") if piece not in draft.chosen]
     return Draft(draft.text, (*draft.chosen, *missed))
+
+
+def _plain_answer(draft: Draft, situation: Situation) -> tuple[Piece, ...] | None:
+    """The facts to answer with, where the draft would be beside the point."""
+    last, cued = situation.turns[-1], partial(_cued, situation)
+    if situation.subject is None:
+        # A generator's small talk takes "Sounds good" for thanks, or for an opinion to share.
+        return () if closing(situation.turns) == "acceptance" else None
+    if asks_why(last):
+        return cued("named")[:1] + cued("shared")[:1] or reasons(situation)
+    if (asked := cued("asked")) or asks_how_much(question(last) or ""):
+        return None if any(piece in draft.chosen for piece in asked) else asked
+    return None if draft.chosen else reasons(situation)
+
+
+def _cued(situation: Situation, cue: Cue) -> tuple[Piece, ...]:
+    return tuple(p for p in situation.pool if p.item and p.cues >= {"subject", cue})

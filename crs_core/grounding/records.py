@@ -1,6 +1,6 @@
 """What a generator is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, get_args
 
@@ -28,6 +28,16 @@ class Piece:
     fact: Fact | None = None
     cues: frozenset[Cue] = frozenset()
     """How a fact bears on the conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Taste:
+    """What may and may not be given as a reason. Values are case-folded, and items are ids."""
+
+    wanted: Collection[str] = ()
+    refused: Collection[str] = ()
+    liked: Collection[str] = ()
+    disliked: Collection[str] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,13 @@ _END = re.compile(
 )
 _ABBREVIATION = re.compile(rf"\b(?:{'|'.join(ABBREVIATIONS)})\.$")
 
+# These belong after an offer, and are dropped before it.
+_SIGN_OFF = re.compile(
+    r"(?:(?:ok|okay|well|great|good|and|so|then|i|you|really|do) ){0,3}(?:enjoy|hope|have fun|"
+    r"have an? (?:good|great|nice|wonderful)|happy \w+ing|(?:good ?)?bye|"
+    r"good ?night|take care|see you)\b"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Released:
@@ -37,17 +44,23 @@ def release(
     check = checker.start(situation, chosen)
     names = [name for item in check.items for name in (item.name, item.title)]
     names += [v for item in check.items for values in item.attributes.values() for v in values]
+    owed = situation.subject if situation.type == "recommendation" else None
     said: dict[str, str] = {}
     for sentence in _sentences(chunks, names):
         words = phrase(sentence)
         if words in said or not (words or said):
+            continue
+        if (
+            owed
+            and _SIGN_OFF.match(words)
+            and not names_item(" ".join([*said.values(), sentence]), owed)
+        ):
             continue
         if not check.passes(sentence):
             break
         said[words] = sentence
         yield Released(sentence, plain=False)
     else:
-        owed = situation.subject if situation.type == "recommendation" else None
         text = " ".join(said.values())
         asked = [piece for piece in chosen if "asked" in piece.cues]
         unanswered = asked and plain_reply(situation, asked, text)

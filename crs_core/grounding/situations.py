@@ -1,17 +1,17 @@
 """A conversation becomes a situation: its subject, and the pool of knowledge around it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from crs_core.data.facts import YEAR, Fact, Links, item_facts
 from crs_core.data.records import Catalog, Item
-from crs_core.grounding.records import Cue, Piece, Situation
+from crs_core.grounding.records import Cue, Piece, Situation, Taste
 from crs_core.understanding.attributes import attributes_named
-from crs_core.understanding.intents import asked_about, question
+from crs_core.understanding.intents import asked_about, asks_how_much, asks_why, question
 from crs_core.understanding.turns import Turn, TurnType
-from crs_core.understanding.values import Values
 from crs_core.understanding.words import phrase
 
 MOST_DISCUSSED = 3
@@ -19,8 +19,10 @@ MOST_DISCUSSED = 3
 LONGEST_REASON = 280
 
 _WHEN = re.compile(r"\b(when|how old|how new)\b")
-_AMOUNT = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
 _WHO = re.compile(r"\bwho(m|se|s)?\b")
+# Those who are in a thing are many, and those who made it are few.
+_MEMBERS = re.compile(r"\b(in|plays?|appears?|features?)\b")
+_MAKERS = re.compile(r"\b(made|makes|created|did|behind|by)\b")
 
 
 class Situations:
@@ -33,28 +35,28 @@ class Situations:
         kind: TurnType | None,
         top_item: str | None,
         knowledge: Sequence[str] = (),
-        refused: Collection[str] = (),
+        taste: Taste | None = None,
     ) -> Situation:
-        """`refused` are the case-folded values that must not be given as reasons."""
         recommends = kind == "recommendation"
         subject_id = top_item if recommends else asked_about(turns) if kind else None
         subject = None if subject_id is None else self._catalog[subject_id]
-        facts = self._facts(turns, subject, recommends, refused) if kind else ()
+        facts = self._facts(turns, subject, recommends, taste or Taste()) if kind else ()
         return Situation(tuple(turns), (*facts, *_given(knowledge, subject)), kind, subject)
 
     def _facts(
-        self, turns: Sequence[Turn], subject: Item | None, offered: bool, refused: Collection[str]
+        self, turns: Sequence[Turn], subject: Item | None, offered: bool, taste: Taste
     ) -> Iterator[Piece]:
-        link = None
+        link, refused = None, taste.refused
         if subject is not None:
             asks = "" if offered else question(turns[-1]) or ""
             # What the user has said gives reasons, which other questions don't ask for.
-            reasoned = offered or asks.startswith("why")
-            said = [turn for turn in reversed(turns) if turn.role == "user" and reasoned]
-            link = self._links.rarest(subject, (self._catalog[i] for t in said for i in t.items))
+            reasoned = offered or asks_why(turns[-1])
+            said = list(reversed(turns)) if reasoned else []
+            link = self._links.rarest(subject, map(self._catalog.__getitem__, _liked(said, taste)))
             link = link if link and link.value.casefold() not in refused else None
-            named = {value for turn in said for value in turn.values} - {*refused}
-            asked = self._asked(asks, turns[-1].values if asks else (), subject)
+            spoken = (value for turn in said if turn.role == "user" for value in turn.values)
+            named = {*(taste.wanted or spoken)} - {*refused} if reasoned else set()
+            asked = () if reasoned else self._asked(asks, turns[-1].values if asks else (), subject)
             facts = item_facts(subject)
             # A description's later sentences lean on the first, so an offer can't quote them.
             later = [fact for fact in facts if fact.attribute is None][1:] if offered else []
@@ -82,25 +84,50 @@ class Situations:
         """The attributes that a question names, or else those of its values or of its kind."""
         if named := {name for name, _ in attributes_named(text, [*item.attributes, YEAR])}:
             return named
-        if values and not text.startswith("why"):
+        if values:
             return {name for value in values for name in self._roles(value, item)}
         if _WHEN.search(text):
             return {YEAR}
         filled = {name: values for name, values in item.attributes.items() if values}
-        if _AMOUNT.search(text):
+        if asks_how_much(text):
             return {name for name in filled if name not in self._catalog.unranged}
         if _WHO.search(text):
-            return {name for name, values in filled.items() if _like_a_name(values[0])}
+            people = [name for name, values in filled.items() if _like_a_name(values[0])]
+            pick = max if _MEMBERS.search(text) else min if _MAKERS.search(text) else None
+            if pick and people:
+                size = pick(self._sizes[name] for name in people)
+                return [name for name in people if self._sizes[name] == size]
+            return people
         return ()
 
     def _roles(self, value: str, item: Item) -> list[str]:
         """The item's attributes that hold it, or else the one that most often does in others."""
-        own = [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
-        return own or list(self._values.attributes(value)[:1])
+        held = Counter(
+            name for other in self._links.holders.get(value, ()) for name in _holding(value, other)
+        )
+        return _holding(value, item) or [name for name, _ in held.most_common(1)]
 
     @cached_property
-    def _values(self) -> Values:
-        return Values(self._catalog)
+    def _sizes(self) -> dict[str, float]:
+        """How many values each attribute lists on average, where it lists any."""
+        items = self._catalog.items
+        counts = {
+            name: [len(item.attributes[name]) for item in items if item.attributes[name]]
+            for name in self._catalog.attributes
+        }
+        return {name: sum(sizes) / len(sizes) for name, sizes in counts.items() if sizes}
+
+
+def _holding(value: str, item: Item) -> list[str]:
+    return [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
+
+
+def _liked(turns: Sequence[Turn], taste: Taste) -> Iterator[str]:
+    """What the user has named without disliking it, and the offers that they liked."""
+    for turn in turns:
+        for item in turn.items:
+            if item in taste.liked or (turn.role == "user" and item not in taste.disliked):
+                yield item
 
 
 def _given(knowledge: Sequence[str], subject: Item | None) -> Iterator[Piece]:

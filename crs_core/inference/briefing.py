@@ -1,8 +1,9 @@
 """What passes between the recommender and the generator: text, ids and the bundle's version."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crs_core.data.records import Message
+from crs_core.grounding.records import Taste
 from crs_core.inference.schema import Author, ChatAnswer, ChatQuery, Knowledge, Recommendation
 from crs_core.understanding.turns import TurnType
 
@@ -14,7 +15,7 @@ class Brief:
     top_item: str | None
     bundle_version: str
     knowledge: tuple[str, ...] = ()
-    refused: tuple[str, ...] = ()
+    taste: Taste = field(default_factory=Taste)
     generator: Author | None = None
     nothing_left: bool = False
 
@@ -35,17 +36,27 @@ def brief(query: ChatQuery, recommendation: Recommendation) -> Brief:
         for message, items in zip(query.messages, named, strict=True)
     )
     top = recommendation.items[0].id if recommendation.items else None
-    refusals = (wish for wish in recommendation.constraints if not wish.wanted)
     return Brief(
         messages,
         recommendation.type,
         top,
         recommendation.bundle_version,
         tuple(query.knowledge),
-        tuple(value for c in refusals for value in (c.value, *c.alternatives) if value),
+        _taste(recommendation),
         query.generator,
         nothing_left=top is None and recommendation.type == "question",
     )
+
+
+def _taste(recommendation: Recommendation) -> Taste:
+    def values(wanted: bool) -> set[str]:
+        wishes = (wish for wish in recommendation.constraints if wish.wanted == wanted)
+        return {value for wish in wishes for value in (wish.value, *wish.alternatives) if value}
+
+    # The user's last word on each item stands.
+    liked = {m.id: m.stance == "liked" for m in recommendation.mentions if m.stance != "neutral"}
+    disliked = {item for item in liked if not liked[item]}
+    return Taste(values(True), values(False), liked.keys() - disliked, disliked)
 
 
 def unranked(version: str) -> Recommendation:

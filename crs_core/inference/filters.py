@@ -26,14 +26,14 @@ class Filters:
                 for value in values:
                     self._rows[name].setdefault(value.casefold(), []).append(row)
 
-    def allowed(self, query: Query, mentioned: Iterable[str]) -> np.ndarray:
-        """A mask over the catalogue."""
+    def allowed(self, query: Query, named: np.ndarray) -> np.ndarray:
+        """A mask over the catalogue, as `named` is."""
         allowed = np.ones(len(self._catalog), dtype=bool)
         for name, wanted in query.filters.items():
             allowed &= self.passing(name, wanted)
         rows = self._catalog.rows
         allowed[[rows[item] for item in query.exclude_ids if item in rows]] = False
-        return allowed & ~self.named(mentioned) if query.exclude_mentioned else allowed
+        return allowed & ~named if query.exclude_mentioned else allowed
 
     def named(self, mentioned: Iterable[str]) -> np.ndarray:
         """A mask of the items and their twins, which have the same title and no other year."""

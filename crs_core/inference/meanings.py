@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.data.records import Catalog, Message
+from crs_core.understanding.statements import qualities
 from crs_core.understanding.turns import Turn
-from crs_core.understanding.wishes import qualities
 
 OFFERS = 30
 # Nearly all of the offers must have the category, and far more than do for no wish at all.

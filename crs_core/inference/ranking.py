@@ -17,7 +17,8 @@ from crs_core.inference.reading import Reader, Reading, read_plainly
 from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
 from crs_core.understanding.intents import plain_type
 from crs_core.understanding.turns import TURN_TYPES, TurnType
-from crs_core.understanding.wishes import Wish, WishReader
+from crs_core.understanding.wishes import Wish
+from crs_core.understanding.wishing import WishReader
 
 
 class Ranker:
@@ -44,9 +45,9 @@ class Ranker:
     def _recommendation(
         self, query: Query, reading: Reading, scores: Tensor, type_scores: Tensor
     ) -> Recommendation:
-        allowed = self._filters.allowed(query, reading.named)
+        named = self._filters.named(reading.named)
+        allowed = self._filters.allowed(query, named)
         if reading.wishes:
-            named = self._filters.named(reading.named)
             scores = torch.from_numpy(self._obeying(scores.numpy(), reading.wishes, allowed, named))
         rows = torch.from_numpy(allowed.nonzero()[0])
         top = scores[rows].log_softmax(0).topk(min(query.k, len(rows)))

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from crs_core.data.records import Message
 from crs_core.understanding.linker import Linker, Mention
-from crs_core.understanding.restarts import since_restart
+from crs_core.understanding.restarts import last_restart
 from crs_core.understanding.stance import Stances, disliked_items, read_stances
 from crs_core.understanding.turns import Turn, link_messages, merge_turns, retitled
-from crs_core.understanding.wishes import Wish, WishReader, refused_values
+from crs_core.understanding.wishes import Wish, refused_values
+from crs_core.understanding.wishing import WishReader
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,15 @@ class Reader:
         self._linker, self._wishes, self._meanings = linker, wishes, meanings
 
     def __call__(self, conversation: Sequence[Message]) -> Reading:
-        mentions = all_mentions = link_messages(conversation, self._linker)
-        stances = all_stances = read_stances(conversation, mentions)
-        if (messages := since_restart(conversation)) is not conversation:
-            mentions = link_messages(messages, self._linker)
-            stances = read_stances(messages, mentions)
+        messages, all_mentions = conversation, link_messages(conversation, self._linker)
+        mentions = all_mentions
+        if restart := last_restart(conversation):
+            messages, mentions = restart.messages(conversation), restart.mentions(all_mentions)
+        stances = all_stances = read_stances(messages, mentions)
+        if restart:
+            told = restart.message + 1
+            *earlier, shared = read_stances(conversation[:told], all_mentions[:told])
+            all_stances = [*earlier, shared | stances[0], *stances[1:]]
         wishes = self._wishes.read(messages, mentions, self._meanings(messages))
         turns = merge_turns(messages, mentions)
         disliked, refused = disliked_items(stances), set(refused_values(wishes))

@@ -67,7 +67,7 @@ class Replier:
         messages = since_restart(brief.messages) if restarts else brief.messages
         turns = read_turns(messages, self._linker)
         kind = brief.type if self._bundle.recommends else None
-        return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.refused)
+        return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.taste)
 
     def _released(self, draft: Draft, situation: Situation, name: GeneratorName | None) -> Reply:
         if self._bundle.recipe.chat.check:

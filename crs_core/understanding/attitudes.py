@@ -171,18 +171,14 @@ def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
             keeps = attitude == "disliked" and said.lastgroup == "asked"
             attitude = attitude if keeps else cast(Attitude, said.lastgroup)
         if attitude in (None, "neutral"):
-            attitude = _afterthought(before, _MARK.split(after)[0], is_item) or attitude
+            attitude = _afterthought(_MARK.split(after)[0]) or attitude
         if remark and not is_item and attitude != "asked":
             attitude = "neutral"
         yield _Run(is_item, clause.sentence, cued, attitude, before, after)
 
 
-def _afterthought(before: str, after: str, is_item: bool) -> Attitude | None:
+def _afterthought(after: str) -> Attitude | None:
     """What the rest of the clause says, as in "I saw § and hated it"."""
-    if not is_item and (cues.COMPLAINT.match(after) or (not before and cues.DENIED.match(after))):
-        return "disliked"
-    if not is_item and cues.DENIES.search(before) and not cues.BEFORE.search(before):
-        return "disliked"
     _, joined, rest = after.partition(" and ")
     return _verdict(rest) if joined and cues.PRONOUN.search(rest) else None
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 Attitude = Literal["asked", "liked", "disliked", "indifferent", "neutral"]
 
-_NOT = (
+NOT = (
     r"(?:not|never|no longer|cannot|hardly|"
     r"(?:do|does|did|is|was|were|are|ai|ca|wo|would|could|have|has|had|should)nt)"
 )
@@ -19,13 +19,13 @@ _DEGREE = (
     r"kind of|sort of|a bit|a little|way|absolutely|totally|also|still|always|been|be|as|of|"
     r"a|an|the|such|big|huge|biggest|think id?|sure id?|going to) ){0,4}"
 )
-_BAD = (
+BAD = (
     r"(?:awful|terrible|horrible|boring|bad|dull|meh|overrated|disappointing|disappointment|"
     r"garbage|trash|rubbish|crap|lame|worst|unwatchable|unreadable|waste|letdown|let down|mess|"
     r"tedious|mediocre|annoying|dreadful|bland|forgettable|underwhelming|stupid|pointless|"
     r"silliest|dumb|predictable|cheesy|weak|poor|shit|shitty|ridiculous|overhyped)"
 )
-_GOOD = (
+GOOD = (
     r"(?:good|great|amazing|awesome|excellent|fantastic|brilliant|wonderful|perfect|best|"
     r"favou?rites?|enjoyable|fun|nice|superb|incredible|masterpiece|terrific)"
 )
@@ -71,22 +71,23 @@ _LINK = (
 # What comes before a mention. At one place, the first kind that matches counts.
 _BEFORE: dict[str, str] = {
     "idiom": (
-        rf"{_NOT} (?:get enough|go wrong|beat|wait|resist|stop|(?:get )?(?:tired?|sick))|"
+        rf"{NOT} (?:get enough|go wrong|say no|pass up|turn down|beat|wait|resist|stop|"
+        r"afraid of|scared of|(?:get )?(?:tired?|sick))|"
         r"nothing (?:beats|but|better than)|(?:theres|there is) nothing like|not only"
     ),
     "indifferent": (
-        rf"{_NOT} {_DEGREE}(?:mind|hate|dislike|(?:have|need) to|necessarily|opposed|against|"
+        rf"{NOT} {_DEGREE}(?:mind|hate|dislike|(?:have|need) to|necessarily|opposed|against|"
         r"care (?:if|wh\w{1,5}))|(?:fine|ok|okay) with|no problem with|nothing against"
     ),
-    "disliked": rf"{_NOT} {_DEGREE}{_ENJOY}|{_HATE}|{_LEAVE_OUT}|worst",
+    "disliked": rf"{NOT} {_DEGREE}{_ENJOY}|{_HATE}|{_LEAVE_OUT}|worst",
     "other": r"other than|besides|(?:apart|aside) from",
     "neutral": (
-        rf"{_NOT} {_DEGREE}(?:yet )?(?:seen?|watched|read|tried|heard|know|sure|remember)|"
+        rf"{NOT} {_DEGREE}(?:yet )?(?:seen?|watched|read|tried|heard|know|sure|remember)|"
         r"seen|saw|watched|heard|(?:ive|have|already|just) read(?! all of| everything by)|"
         r"used to|was thinking|"
         r"(?:do|did|have) you(?= (?:ever )?(?:like|enjoy|see))(?: ever)? \w{3,5}|check out"
     ),
-    "bare": rf"(?:no|nothing|none|neither|nor|non|less|{_NOT}(?: have| be)?)(?= {_LINK}[§¤])",
+    "bare": rf"(?:no|nothing|none|neither|nor|non|less|{NOT}(?: have| be)?)(?= {_LINK}[§¤])",
     "asked": (
         r"wants?|wanna|need|(?:id|wed|would) (?:\w{1,8} )?(?:like|love|prefer|rather)|prefer|"
         r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
@@ -113,11 +114,11 @@ MEANING: dict[str, Attitude] = {
 
 _IS = r"(?:is|was|are|were|s|seems?|seemed|sounds?|sounded|looks?|looked|felt|gets?|got)"
 _AGAINST = (
-    rf"{_IS} {_DEGREE}(?:{_BAD}|too (?!bad)\w|out$|off (?:the table|limits)|"
+    rf"{_IS} {_DEGREE}(?:{BAD}|too (?!bad)\w|out$|off (?:the table|limits)|"
     r"out of the question|banned|a deal ?breaker|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
     r"(?:has|have|had) (?:way )?too m|fell (?:flat|short)|"
     r"makes? me (?:cringe|sick|yawn|anxious|gag)|drives? me (?:nuts|crazy|mad)|"
-    rf"(?:{_IS} |do |does |did )?{_DEGREE}{_NOT} {_DEGREE}(?:{_SUITS}|{_GOOD}|in it|involved|"
+    rf"(?:{_IS} |do |does |did )?{_DEGREE}{NOT} {_DEGREE}(?:{_SUITS}|{GOOD}|in it|involved|"
     r"\w{1,12} enough)|"
     r"(?:bore[sd]?|annoy(?:s|ed)?|disappoint(?:s|ed)?) (?:me|us)|scares? me|"
     r"(?:puts?|turn(?:s|ed)?) me (?:off|to sleep)|gives? me (?:nightmares|the creeps)|"
@@ -126,14 +127,14 @@ _AGAINST = (
 )
 # What follows a mention, perhaps after a word such as "books": "§ was awful", "§ I loved".
 AFTER = re.compile(
-    rf" ?(?:(?!that |who )\w{{1,12}} )??"
+    rf" ?(?:(?!that |who |never |does?nt |dont )\w{{1,12}} )??"
     rf"(?:(?:really|just|kinda|honestly) )?(?:(?P<disliked>{_AGAINST}|"
-    rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{_NOT} {_DEGREE}{_ENJOY})"
+    rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{NOT} {_DEGREE}{_ENJOY})"
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
     rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
     rf"(?P<asked>please|instead$|after all|it is$|"
-    rf"would be {_DEGREE}{_GOOD})|"
-    rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{_GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
+    rf"would be {_DEGREE}{GOOD})|"
+    rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
 )
 
 _IT = r"(?:it|that|this|them|those|these|either|both|(?:the|this|that) (?:first|second|last))"
@@ -141,16 +142,16 @@ PRONOUN = re.compile(rf"\b{_IT}\b")
 _THING = rf"(?: (?:for |of |in |by |with |on )?{_DEGREE}{_IT}\b|(?: at all| much| either)?$)"
 # A clause that judges what was named earlier.
 VERDICT = re.compile(
-    rf"\b(?:(?P<unsure>{_NOT} (?:hate|dislike|mind|bad)|if (?:i|you)|youll|too bad)\b|"
-    rf"(?P<disliked>(?:{_NOT} {_DEGREE}{_ENJOY}|{_HATE}|skip|nothing like)"
+    rf"\b(?:(?P<unsure>{NOT} (?:hate|dislike|mind|bad)|if (?:i|you)|youll|too bad)\b|"
+    rf"(?P<disliked>(?:{NOT} {_DEGREE}{_ENJOY}|{_HATE}|skip|nothing like)"
     rf"(?: (?:too |that |very )?much)?{_THING}|{_IT}(?: one)? ?(?:{_AGAINST})|"
-    rf"{_NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one|"
-    rf"rather not$|^no thanks?(?: you)?$|{_NOT} want to \w{{3,5}} (?:another|any ?more|one))|"
-    rf"^(?:one )?{_DEGREE}(?P<curt>{_BAD}\b(?! (?:guy|ass))(?=.{{0,12}}$)|"
+    rf"{NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one|"
+    rf"rather not$|^no thanks?(?: you)?$|{NOT} want to \w{{3,5}} (?:another|any ?more|one))|"
+    rf"^(?:one )?{_DEGREE}(?P<curt>{BAD}\b(?! (?:guy|ass))(?=.{{0,12}}$)|"
     r"(?:ugh|yuck|too \w{{1,12}})$)|"
     r"(?P<quit>turned (?:it|that) off)|"
     rf"(?P<liked>(?:loved?|liked|enjoyed|adored?|(?:i|do|did|really) like){_THING}|"
-    rf"{_IT}(?: one)? ?{_IS} {_DEGREE}(?:one of )?(?:my )?{_GOOD}))"
+    rf"{_IT}(?: one)? ?{_IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}))"
 )
 
 # A clause that describes an item, where a value is no wish: "it was a great comedy".
@@ -158,25 +159,6 @@ REMARK = re.compile(
     r"(?:^|\b(?:i think|i thought|i heard|yes|yeah|oh|and) )(?:(?:it|that|this|he|she|they|§)"
     r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to be)|"
     r"(?:is|was|does|did|isnt|wasnt) (?:it|that|this|he|she|§)|(?:is|was) ¤)"
-)
-# A value that opens its clause, and then is denied something: "¤ never works for me".
-DENIED = re.compile(
-    rf" (?:\w{{1,12}} ){{0,2}}{_NOT}\b"
-    r"(?! (?:\w+ )?(?:lets?|fails?|disappoints?|gets? old|bad|hurt|miss))"
-)
-# A value that closes a denial of any kind: "I can't deal with ¤", "I never got on with ¤".
-DENIES = re.compile(
-    r"\b(?:cant|cannot|couldnt|wont|never|dont|doesnt) "
-    r"(?!you|we|suppose|think|decide|find|remember|have)(?:\w{1,12} ){1,3}$"
-)
-# A complaint about a value, however it is put: "I find ¤ tiresome", "¤ wears me out".
-COMPLAINT = re.compile(
-    r" (?:(?!(?:with|that|about|where|which|and|or|if|to|for|not|\w+nt)\b)\w{1,12} ){0,4}"
-    rf"(?:{_BAD}|(?:me|us) (?:out|off|to tears)|out of (?:it|this)|exception|excluded|nope|"
-    r"depress\w{2,3}|tiresome|exhausting|stressful|unbearable|insufferable|cringe\w?|gross|"
-    r"overdone|upsets?|"
-    r"irritat\w{2,3}|bothers?|terrif(?:y|ies)|puts? me|a (?:\w{1,9} )?(?:pass|no)|wont \w{2,4}|"
-    r"(?:can|should) go|turn ?off|no thanks?|too (?:much|\w{1,12} for))\b"
 )
 # The writer takes back the refusal that came before.
 RELENTS = re.compile(r"\b(?:want|like|love|try|take)\b[^§¤]{0,20}\b(?:one|some|it)(?: anyway|$)")

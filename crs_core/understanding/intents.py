@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from crs_core.understanding.turns import Turn, TurnType
+from crs_core.understanding.closings import closing
+from crs_core.understanding.turns import Turn, TurnType, fresh_items
 
 # A longer turn is no simple question.
 MANY_WORDS = 40
@@ -21,14 +22,21 @@ _OUTRIGHT = re.compile(r"\b(recommend|suggest|looking for|similar|like it|(what|
 _COMPARISON = re.compile(r"\b(like \w|some\b|best|next|after|what else|other)")
 # These outweigh a request's words, as in "Can you tell me something about it?".
 _OF_IT = re.compile(
-    r"^why|\b(about|in) (it|that one)\b|\b(who|where|when|how)\b(?!.*\b(like|to|than)\b it).* it$"
+    r"\b(about|in) (it|that one)\b|\b(who|where|when|how)\b(?!.*\b(like|to|than)\b it).* it$"
 )
 _SMALL_TALK = re.compile(
     r"hel+o+|he+y+a?|hi+ya?|howdy|greetings|good|great|well|fine|morning|afternoon|evening|night|"
     r"today|tonight|there|here|doing|going|what|whats|your|hope|having|have|nice|happy|meet|"
     r"thanks?|help|please|name|ready|friend|anyone"
 )
-_CLOSING = re.compile(r"\b(thanks?|thank you|bye|goodbye)\b")
+_THANKED = re.compile(r"\bthank(?:s| you)?(?: \w+){0,2} for (?:\w+ ){1,3}")
+_WHY = re.compile(
+    r"why\b(?! not| don)|how come|how so|what ma[kd]es? you|"
+    r"what(?:['’]?s| is) (?:so \w+ about|the reason)"
+)
+_HOW_MUCH = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
+# These need no "it": "What year?", "How long?".
+_CURT = re.compile(r"(?:what|which|how|who(?:['’]?s)?|when)(?: (?!now|else|ever|about|up)\w+)?")
 _ASKS = (
     r"(?:(?:who|whose|what|when|where|which|why|how)(?:['’]?s)?\b(?! about you| are you)|"
     r"(?:is|was|does|did|has) (?!you|not)|(?:(?:can|could) you |please )?(?:tell me|describe)|"
@@ -67,10 +75,12 @@ _INQUIRY = re.compile(r"(?:who|when|where|why|is|was|does|did|whats|what is|tell
 _MOVES_ON = re.compile(
     r"\b(?:(?<!not )(?<!n['’]t )(?<!nt )(?<!never )(?:seen|saw|read|watched|have|own|got) "
     r"(?:it|that|this|them|those|both)|next|not (?:that|this|for me|interested|my)|"
-    r"(?:did|do)(?: not|n['’]?t) (?:like|want)|hated?|different|one more|more please)\b|^more\b"
+    r"(?:did|do)(?: not|n['’]?t) (?:like|want)|hated?|meh|boring|pass|skip|"
+    r"different|one more|more please)\b|^more\b"
 )
 _GREETING = re.compile(
-    r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|morning|afternoon|evening)\b"
+    r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|morning|afternoon|evening|help|"
+    r"thanks?|sup|how are you)\b"
 )
 
 
@@ -104,16 +114,27 @@ def question(turn: Turn) -> str | None:
     if not (found := _QUESTION.search(text)):
         return None
     asked = (found[1] or found[2]).strip()
-    rest = text.replace(asked, "") if _OF_IT.search(asked) else text
+    rest = text.replace(asked, "") if _OF_IT.search(asked) or _WHY.match(asked) else text
     return None if _REQUEST.search(rest) else asked
 
 
+def asks_why(turn: Turn) -> bool:
+    """Whether the turn asks for the reason for an offer."""
+    return bool(_WHY.match(question(turn) or ""))
+
+
+def asks_how_much(asked: str) -> bool:
+    return bool(_HOW_MUCH.search(asked))
+
+
 def asks_about_an_item(turn: Turn) -> bool:
+    if asks_why(turn):
+        return True
     if (asked := question(turn)) is None or _COMPARISON.search(asked):
         return False
     # "Who is the director?" needs no pronoun, but "What about a comedy?" is a wish.
-    short = len(asked.split()) <= SHORT_QUESTION_WORDS and re.search(r"\bthe\b|^why", asked)
-    return bool(_REFERENCE.search(asked) or (short and not turn.values))
+    short = len(asked.split()) <= SHORT_QUESTION_WORDS and re.search(r"\bthe\b", asked)
+    return bool(_REFERENCE.search(asked) or ((short or _CURT.fullmatch(asked)) and not turn.values))
 
 
 def asked_about(turns: Sequence[Turn]) -> str | None:
@@ -123,7 +144,9 @@ def asked_about(turns: Sequence[Turn]) -> str | None:
         return None
     if last.items:
         return last.items[-1]
-    return next((turn.items[0] for turn in reversed(turns) if turn.items), None)
+    # In "As you liked A, try B", only B is on offer.
+    named = (fresh or turn.items for turn, fresh in zip(turns, fresh_items(turns), strict=True))
+    return next((items[0] for items in reversed(list(named)) if items), None)
 
 
 def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False) -> TurnType | None:
@@ -139,13 +162,13 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False)
     wishes = last.values or _OUTRIGHT.search(text)
     if asked_about(turns) or (has_knowledge and asks and not wishes):
         return "chit-chat"
+    if closing(turns, wished):
+        return "chit-chat"
     # Greetings don't use up the opening.
     opens = not any(_substantial(turn) for turn in turns[:-1] if turn.role == "user")
     if opens and _substantial(last):
         return "recommendation"
-    if _CLOSING.search(text) and "?" not in text and not opens and not _NO.fullmatch(text):
-        return None
-    if wished or _REQUEST.search(text) or _moves_on(turns):
+    if wished or _REQUEST.search(_THANKED.sub("", text + " ")) or _moves_on(turns):
         return "recommendation"
     # An empty turn is what "start over" leaves.
     return "question" if opens and (not text or _GREETING.search(text)) else None

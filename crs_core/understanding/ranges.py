@@ -35,6 +35,10 @@ _RELATIVE = re.compile(
     r"(?! than)",
     re.IGNORECASE,
 )
+_TOO = re.compile(
+    r"(?:^|[.,!] |\b(?:thats|its|that is|it is|ones) )(?:(?:a bit|a little|way|far|much) )?"
+    r"too (?:(?P<old>old|dated)|new|recent|modern)(?: for me)?(?:[.,!]|$)"
+)
 # These date a story or a person, and not the item.
 _OTHER_DATE = re.compile(
     r"\b(?:(?:set|place|born|up|kid|lived?|life) (?:in|during)|about|my|his|her|their|our|your)"
@@ -143,6 +147,13 @@ class Ranges:
             else:
                 count = (found["count"] or "ten").lower()
                 yield *found.span(), Bounds(YEAR, years[-1] - (_COUNTS.get(count) or int(count)))
+
+
+def beyond(year: int, text: str) -> Bounds | None:
+    """The years that "too old" or "too new", in lower case, asks for in place of an offer's."""
+    if not (found := _TOO.search(text)):
+        return None
+    return Bounds(YEAR, low=year + 1) if found["old"] else Bounds(YEAR, high=year - 1)
 
 
 def _periods(text: str) -> Iterator[Found]:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from crs_core.data.records import Message
+from crs_core.understanding.linker import Mention
 
 # Only as a clause of its own: "people who start over" is a subject for a story.
 _RESTART = re.compile(
@@ -18,11 +19,39 @@ _RESTART = re.compile(
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Restart:
+    """Where the new conversation begins."""
+
+    message: int
+    offset: int
+
+    def messages(self, messages: Sequence[Message]) -> list[Message]:
+        first, *rest = messages[self.message :]
+        return [replace(first, content=first.content[self.offset :]), *rest]
+
+    def mentions(self, mentions: Sequence[list[Mention]]) -> list[list[Mention]]:
+        """Those of `messages`, from those of the whole conversation."""
+        first, *rest = mentions[self.message :]
+        kept = [
+            replace(m, start=m.start - self.offset, end=m.end - self.offset)
+            if m.start and m.end
+            else m
+            for m in first
+            if m.start is None or m.start >= self.offset
+        ]
+        return [kept, *rest]
+
+
+def last_restart(messages: Sequence[Message]) -> Restart | None:
+    for n, message in reversed(list(enumerate(messages))):
+        if message.role == "user" and (found := list(_RESTART.finditer(message.content))):
+            rest = message.content[found[-1].end() :].lstrip()
+            return Restart(n, len(message.content) - len(rest))
+    return None
+
+
 def since_restart(messages: Sequence[Message]) -> Sequence[Message]:
     """What follows the last such request, or else `messages` itself."""
-    for n in reversed(range(len(messages))):
-        message = messages[n]
-        if message.role == "user" and (found := list(_RESTART.finditer(message.content))):
-            rest = replace(message, content=message.content[found[-1].end() :].strip())
-            return [rest, *messages[n + 1 :]]
-    return messages
+    restart = last_restart(messages)
+    return restart.messages(messages) if restart else messages

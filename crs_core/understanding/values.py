@@ -11,6 +11,8 @@ from crs_core.understanding.words import phrase
 ITEMS_PER_CATEGORY = 10
 # A surname stands for a person who has this many items, and this share of all who bear it.
 KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
+# A slip in a shorter word often makes another word.
+SHORTEST_MISSPELT = 6
 
 _ADJECTIVES = [
     ("ion", "ed"),
@@ -41,16 +43,23 @@ class Values:
         self._phrases = {value: phrase(value) for value in self._uses}
         self._with_word: defaultdict[str, list[str]] = defaultdict(list)
         self._by_initials: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-        self._adjectives: dict[str, str] = {}
+        self._forms: dict[str, str] = {}
         for value, spelt in self._phrases.items():
             words = spelt.split()
             for word in set(words):
                 self._with_word[word].append(value)
             if self.is_category(value):
-                self._adjectives |= dict.fromkeys(_adjectives(spelt), value)
+                self._forms |= dict.fromkeys(_adjectives(spelt), value)
                 if len(words) == 2:
                     self._by_initials[words[0][:2], words[1][:2]].append(value)
-        self._surnames = self._known_surnames(catalog)
+        self._surnames, slips = self._known_surnames(), self._known_slips()
+        # A word that the catalogue's prose has in lower case is an ordinary one.
+        unusual = self._surnames.keys() | slips.keys()
+        for item in catalog.items if unusual else ():
+            for word in unusual.intersection(item.description.split()):
+                self._surnames.pop(word, None)
+                slips.pop(word, None)
+        self._forms = slips | self._forms
 
     def attributes(self, value: str) -> tuple[str, ...]:
         """Every attribute that has the value, the commonest first."""
@@ -77,7 +86,7 @@ class Values:
         return tuple(dict.fromkeys([value, *(v for v in related if attributes & self._uses[v])]))
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
-        """The adjectives, clipped forms and surnames that the linker leaves, with their spans."""
+        """The adjectives, slips, clipped forms and surnames that the linker leaves, with spans."""
         words = list(_WORD.finditer(text))
         for n, word in enumerate(words):
             folded = word[0].casefold()
@@ -85,8 +94,8 @@ class Values:
                 pair = [folded, words[n + 1][0].casefold()]
                 for value in self._same_clipped(pair):
                     yield word.start(), words[n + 1].end(), value
-            if folded in self._adjectives:
-                yield *word.span(), self._adjectives[folded]
+            if folded in self._forms:
+                yield *word.span(), self._forms[folded]
             elif folded in self._surnames and _stands_as_a_name(words, n):
                 yield *word.span(), self._surnames[folded]
 
@@ -97,7 +106,7 @@ class Values:
             if all(_clips(a, b) for a, b in pairs) or all(_clips(b, a) for a, b in pairs):
                 yield value
 
-    def _known_surnames(self, catalog: Catalog) -> dict[str, str]:
+    def _known_surnames(self) -> dict[str, str]:
         bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
         spelling = {}
         for value, spelt in self._phrases.items():
@@ -109,11 +118,27 @@ class Values:
             ((spelt, count),) = people.most_common(1)
             if len(surname) > 3 and count >= max(KNOWN_ITEMS, KNOWN_SHARE * people.total()):
                 known[surname] = spelling[spelt]
-        # A word that the catalogue's prose has in lower case is an ordinary one.
-        for item in catalog.items if known else ():
-            for word in known.keys() & item.description.split():
-                del known[word]
         return known
+
+    def _known_slips(self) -> dict[str, str]:
+        """Misspellings of the common one-word categories."""
+        return {
+            slip: value
+            for value, uses in self._uses.items()
+            if len(value) >= SHORTEST_MISSPELT and value.isalpha() and self.is_category(value)
+            if uses.total() >= ITEMS_PER_CATEGORY
+            for slip in _slips(value)
+            if slip not in self._uses
+        }
+
+
+def _slips(word: str) -> Iterator[str]:
+    """With an inner letter dropped, doubled or swapped with the next, or an inner vowel changed."""
+    for n in range(1, len(word) - 1):
+        head, letter, rest = word[:n], word[n], word[n + 1 :]
+        yield from (head + rest, head + 2 * letter + rest, head + rest[0] + letter + rest[1:])
+        if letter in "aeiouy" and n > 1:
+            yield from (head + vowel + rest for vowel in "aeiou")
 
 
 def _adjectives(noun: str) -> list[str]:

@@ -3,6 +3,7 @@ import pytest
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.reasons import reasons
+from crs_core.grounding.records import Taste
 from crs_core.grounding.release import release
 from crs_core.grounding.situations import Situations
 from crs_core.practice.exchanges import Practice
@@ -63,7 +64,7 @@ def test_the_pool_has_the_top_item_the_discussed_and_the_requests_knowledge():
 def test_a_wish_is_the_reason_and_a_refused_value_never_is():
     turns = [Turn("user", "...", values=("horror",))]
     assert texts(reasons(build(turns, "recommendation", "1")))[0].endswith("genre: horror")
-    refused = build(turns, "recommendation", "1", refused=["horror"])
+    refused = build(turns, "recommendation", "1", taste=Taste(refused=["horror"]))
     assert not any("horror" in text for text in texts(refused.pool))
 
 

@@ -11,7 +11,9 @@ def within(prices, **bounds):
     items = tuple(Item(price, "A thing", attributes={"price": (price,)}) for price in prices)
     catalog, query = Catalog(items, ("price",)), make_query(Query, "", filters={"price": bounds})
     query.check_names(catalog)
-    return [p for p, kept in zip(prices, Filters(catalog).allowed(query, ()), strict=True) if kept]
+    filters = Filters(catalog)
+    allowed = filters.allowed(query, filters.named(()))
+    return [price for price, kept in zip(prices, allowed, strict=True) if kept]
 
 
 def test_a_range_reads_numbers_as_spreadsheets_save_them():
@@ -29,5 +31,6 @@ def test_a_range_over_unclear_values_is_refused(prices):
 def test_a_named_items_twin_is_left_out_but_not_its_remake():
     items = (Item("a", "Up & Go", 1990), Item("b", "up and go", 1990), Item("c", "Up & Go", 2005))
     filters = Filters(Catalog((*items, Item("d", "Up & Go"))))
-    assert filters.allowed(make_query(Query, ""), ["a"]).tolist() == [False, False, True, False]
-    assert filters.allowed(make_query(Query, "", exclude_mentioned=False), ["a"]).all()
+    named = filters.named(["a"])
+    assert filters.allowed(make_query(Query, ""), named).tolist() == [False, False, True, False]
+    assert filters.allowed(make_query(Query, "", exclude_mentioned=False), named).all()

@@ -6,7 +6,8 @@ from crs_core.data.records import Catalog, Item, Message
 from crs_core.inference.obeying import as_range
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import link_messages
-from crs_core.understanding.wishes import WishReader, refused_values
+from crs_core.understanding.wishes import refused_values
+from crs_core.understanding.wishing import WishReader
 
 BOTH = ["northforge", "quillworks"]
 KINDS = ["horror", "comedy", "romance", "dark romance", "sci-fi", "animation", "family", "drama"]

@@ -1,0 +1,145 @@
+"""The wishes that one message states, whatever came before it. English only."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from crs_core.understanding.attitudes import Context, Slot, read_attitudes
+from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.cues import Attitude
+from crs_core.understanding.intents import requests
+from crs_core.understanding.linker import Mention
+from crs_core.understanding.ranges import Bounds, Ranges
+from crs_core.understanding.tone import Surroundings, leaning
+from crs_core.understanding.values import Values
+from crs_core.understanding.wishes import Statement, Wish
+
+# "With my family" and "I'm a history teacher" are about the user.
+_OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|(?<!enough )with the) $")
+# "No comedies with him" refuses less than all comedies.
+_QUALIFIED = re.compile(
+    r" (?:\w+ )?(?:(?:with(?! an? )|by|from|starring) |that (?:are|is|have)|in §)"
+)
+# The value tells which item is meant, or praises a part in it: "§ by ¤", "the ¤ §", "¤ was great".
+_AFTER_A_TITLE = re.compile(r"(?<!like )§ (?:with|by|starring|because of) $")
+_DESCRIBES = re.compile(r"s? (?:§|(?:\w+ )?is §|in (?:§|that|this)(?!\w)|is in (?:§|it)|was )")
+_QUALITY = re.compile(
+    r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no) "
+    r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?([a-z]{4,20})\b",
+    re.IGNORECASE,
+)
+# The value is a fact about something else: "this ¤", "are they about ¤?", "it was made in ¤".
+_A_FACT = re.compile(
+    r"\b(?:(?:of|about|is|was|read|for) th(?:is|at)|was (?:also )?\w+(?:ed|en|de) in) $|"
+    r"^(?:are|were|do|did)(?:nt)? (?:they|these|those|all|any of)\b"
+)
+_UNTRIED = re.compile(r"\b(?:never|havent|not) (?:seen|watched|read|tried) (?!many|any of)")
+_LATELY = re.compile(r"\b(?:in (?:a \w*\s?(?:while|time)|ages|years|forever)|lately|yet)\b")
+# "Others besides A that ¤ made" sets only A aside.
+_OWN_CLAUSE = re.compile(r"\b(?:besides|other than|apart from|except) (?:\S+ ){1,5}(?:that|by) $")
+
+
+class Statements:
+    def __init__(self, values: Values, ranges: Ranges) -> None:
+        self._values, self._ranges = values, ranges
+
+    def __call__(
+        self, text: str, found: list[Mention], meanings: Mapping[str, str]
+    ) -> Iterator[Statement]:
+        slots, subjects = self._slots(text, found, meanings)
+        if not any(subjects):
+            return
+        # A heading is one clause with its list: "Can't stand: ¤".
+        text = text.replace(": ", "  ")
+        contexts, asks = read_attitudes(text, slots).slots, requests(text)
+        for _, listed in groupby(range(len(slots)), lambda n: contexts[n].run):
+            run = list(listed)
+            context = contexts[run[0]]
+            around = _surroundings(text, slots, run[0], run[-1])
+            attitude = leaning(around, _cued(context, asks))
+            for n in run:
+                gap = text[slots[n - 1].end : slots[n].start] if n > run[0] else ""
+                compound = gap in (" ", "-")
+                if (subject := subjects[n]) and _is_a_wish(attitude, context, compound):
+                    wish = self.wish(subject, attitude, context.before, context.after)
+                    person = isinstance(subject, str) and not self._values.is_category(subject)
+                    joint = (compound and not wish.bounds) or (person and "or" not in gap.split())
+                    yield Statement(wish, attitude, slots[n].start, joint)
+
+    def wish(
+        self, subject: str | Bounds, attitude: Attitude | None, before: str = "", after: str = ""
+    ) -> Wish:
+        """The words `before` and `after` a value may give its role, as "directed by" does."""
+        wanted = attitude != "disliked"
+        if isinstance(subject, Bounds):
+            # As a wish for the rest, "nothing before 2000" is not met by an item with no year.
+            if not wanted and subject.open:
+                subject, wanted = subject.opposite(), True
+            return Wish((subject.attribute,), wanted, bounds=subject)
+        held = self._values.attributes(subject)
+        roles = attribute_spans(" ".join(before.split()[-3:]), held)
+        roles = roles or attribute_spans(" ".join(after.split()[:3]), held)
+        unsaid = self._values.usual(subject) if wanted else held
+        return Wish(roles[-1][2] if roles else unsaid, wanted, self._values.family(subject))
+
+    def _slots(
+        self, text: str, found: list[Mention], meanings: Mapping[str, str]
+    ) -> tuple[list[Slot], list[str | Bounds | None]]:
+        """Where the text names something, and the value or range. None stands for an item."""
+        placed = [(m.start, m.end, m) for m in found if m.start is not None and m.end is not None]
+        titles = [(start, end, None) for start, end, m in placed if m.kind == "item"]
+        ends = {end for _, end, _ in titles}
+        candidates: list[tuple[int, int, str | Bounds | None]] = [
+            *titles,
+            *(r for r in self._ranges.find(text) if not _dates_a_title(text, r[0], ends)),
+            *((start, end, m.key) for start, end, m in placed if m.kind == "value"),
+            *self._values.find(text),
+            *((*span, meanings[word]) for span, word in qualities(text) if word in meanings),
+        ]
+        taken, kept = bytearray(len(text)), []
+        for start, end, subject in candidates:
+            if taken.find(1, start, end) < 0:
+                taken[start:end] = b"\1" * (end - start)
+                kept.append((Slot(start, end, subject is None), subject))
+        kept.sort(key=lambda pair: pair[0])
+        return [slot for slot, _ in kept], [subject for _, subject in kept]
+
+
+def qualities(text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """The words that may describe what is wanted, as in "nothing scary", with their spans."""
+    return ((found.span(1), found[1].lower()) for found in _QUALITY.finditer(text))
+
+
+def _dates_a_title(text: str, start: int, title_ends: set[int]) -> bool:
+    gaps = (" ", " (", ", ", " from ", " in ", " from the ")
+    return any(start - len(gap) in title_ends and text.endswith(gap, 0, start) for gap in gaps)
+
+
+def _surroundings(text: str, slots: list[Slot], first: int, last: int) -> Surroundings:
+    ends = last + 1 == len(slots)
+    before = text[slots[first - 1].end if first else 0 : slots[first].start]
+    return Surroundings.of(
+        before, text[slots[last].end : None if ends else slots[last + 1].start], ends
+    )
+
+
+def _cued(context: Context, asks: bool) -> Attitude | None:
+    """The cue's attitude, but for those that a value doesn't inherit."""
+    if context.attitude == "neutral":
+        # "I've never tried a ¤. Where do I start?", "I haven't seen a ¤ in ages."
+        untried = _UNTRIED.search(context.before)
+        return "asked" if untried and (asks or _LATELY.search(context.after)) else "neutral"
+    if context.attitude == "disliked" and _OWN_CLAUSE.search(context.before):
+        return "asked"
+    return context.attitude
+
+
+def _is_a_wish(attitude: Attitude | None, context: Context, compound: bool) -> bool:
+    if attitude == "neutral" or _OF_THE_USER.search(context.before):
+        return False
+    if context.attitude is None and _A_FACT.search(context.before):
+        return False
+    if attitude == "disliked":
+        # "No romantic comedies" leaves other comedies.
+        return not (compound or _QUALIFIED.match(context.after))
+    return not (_AFTER_A_TITLE.search(context.before) or _DESCRIBES.match(context.after))
