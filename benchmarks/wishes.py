@@ -1,10 +1,19 @@
 """Whether the top five items obey a conversation's wish, judged from the catalogue's own file.
 
-    python benchmarks/wishes.py BUNDLE --catalog catalog.csv --about films [--batch fresh]
+    python benchmarks/wishes.py BUNDLE --catalog catalog.csv --about films [--batch fifth]
+                                       [--conversations other.tsv]
 
-The conversations in `wish_conversations.tsv` are model-written. Their turns alternate from the
-user's, and "@" stands for an offer of the bundle's own top item. A wish is a list of conditions:
-`genre=a,b` needs one of the two, `genre!=a,b` neither, and `year=1990..1999` includes both ends.
+The default conversations, `wish_conversations.tsv`, are model-written. Such a file is UTF-8 and
+tab-separated, with no quoting, and its first line names these columns:
+
+    batch      Any name. Each batch is scored on its own.
+    catalogue  The name that `--about` picks the row by, such as `films` or `books`.
+    wish       What must hold after the last turn: conditions on the catalogue's columns, joined by
+               "; ". `genre=a,b` needs one of the two, `genre!=a,b` neither, and `year=1990..1999`
+               includes both ends, of which one may be left out.
+    turns      Joined by " | ". They alternate from the user's, and the last is the user's. An
+               assistant's turn of "@" offers the bundle's own top item.
+
 The judge shares no code with the product.
 """
 
@@ -18,6 +27,7 @@ from typing import Any
 import crs_core
 
 TOP = 5
+COLUMNS = ("batch", "catalogue", "wish", "turns")
 Row = dict[str, str]
 
 
@@ -70,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("bundle")
     parser.add_argument("--catalog", type=Path, required=True)
-    parser.add_argument("--about", choices=["films", "books"], required=True)
+    parser.add_argument("--about", required=True, help="Only the rows for this catalogue.")
     parser.add_argument("--batch", help="Only this batch of conversations.")
     parser.add_argument(
         "--conversations", type=Path, default=Path(__file__).with_name("wish_conversations.tsv")
@@ -79,17 +89,25 @@ def main() -> None:
     with options.catalog.open(encoding="utf-8", newline="") as file:
         catalog = {row["id"]: row for row in csv.DictReader(file)}
     with options.conversations.open(encoding="utf-8", newline="") as file:
-        cases = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        if missing := set(COLUMNS).difference(rows.fieldnames or ()):
+            raise SystemExit(f"{options.conversations} lacks: {', '.join(sorted(missing))}.")
+        cases = [
+            row
+            for row in rows
+            if row["catalogue"] == options.about and options.batch in (None, row["batch"])
+        ]
+    if not cases:
+        raise SystemExit(f"{options.conversations} has no row for this --about and --batch.")
     pipeline = crs_core.load(options.bundle)
     scores: dict[str, dict[str, Any]] = {}
     for case in cases:
-        if case["catalogue"] == options.about and options.batch in (None, case["batch"]):
-            score = scores.setdefault(case["batch"], {"cases": 0, "obeyed": 0, "failed": []})
-            score["cases"] += 1
-            if passes(converse(pipeline, case["turns"]), case["wish"], catalog):
-                score["obeyed"] += 1
-            else:
-                score["failed"].append(case["turns"])
+        score = scores.setdefault(case["batch"], {"cases": 0, "obeyed": 0, "failed": []})
+        score["cases"] += 1
+        if passes(converse(pipeline, case["turns"]), case["wish"], catalog):
+            score["obeyed"] += 1
+        else:
+            score["failed"].append(case["turns"])
     print(json.dumps(scores, indent=2))
 
 

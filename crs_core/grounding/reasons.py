@@ -42,7 +42,9 @@ def _plain_answer(draft: Draft, situation: Situation) -> tuple[Piece, ...] | Non
         return cued("named")[:1] + cued("shared")[:1] or reasons(situation)
     if (asked := cued("asked")) or asks_how_much(question(last) or ""):
         return None if any(piece in draft.chosen for piece in asked) else asked
-    return None if draft.chosen else reasons(situation)
+    # Any other question, such as "What's it about?", rests on the description if there is one.
+    due = cued("description") or cued("subject")
+    return None if any(piece in draft.chosen for piece in due) else reasons(situation)
 
 
 def _cued(situation: Situation, cue: Cue) -> tuple[Piece, ...]:

@@ -172,7 +172,7 @@ def _runs(clause: _Clause, last: _Run | None) -> Iterator[_Run]:
             attitude = attitude if keeps else cast(Attitude, said.lastgroup)
         if attitude in (None, "neutral"):
             attitude = _afterthought(_MARK.split(after)[0]) or attitude
-        if remark and not is_item and attitude != "asked":
+        if remark and remark.start() <= place and not is_item and attitude != "asked":
             attitude = "neutral"
         yield _Run(is_item, clause.sentence, cued, attitude, before, after)
 

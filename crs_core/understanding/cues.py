@@ -91,7 +91,7 @@ _BEFORE: dict[str, str] = {
     "asked": (
         r"wants?|wanna|need|(?:id|wed|would) (?:\w{1,8} )?(?:like|love|prefer|rather)|prefer|"
         r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
-        r"(?:how|what) about|lets|tonight|today|switch to|make it|"
+        r"(?:how|what) about|lets|tonight|today|switch to|make (?:it|that)|"
         r"feel like|why not|maybe|perhaps|go (?:with|for)|bring on|craving|"
         r"try|got(?= an?y? ¤)"
     ),

@@ -19,7 +19,10 @@ _REQUEST = re.compile(
 )
 # Only these outweigh a request's knowledge: "Can I pay by card?" is no wish.
 _OUTRIGHT = re.compile(r"\b(recommend|suggest|looking for|similar|like it|(what|anything) else)")
-_COMPARISON = re.compile(r"\b(like \w|some\b|best|next|after|what else|other)")
+_COMPARISON = re.compile(
+    r"\b(like \w|some\b|best|next|after|what else|other|as \w+ as it|(do|should) i (go|start)|"
+    r"what(['’]?s| is) (good|new)(?! about)|there (an?|one|any)\b.*\b(with|that has))"
+)
 # These outweigh a request's words, as in "Can you tell me something about it?".
 _OF_IT = re.compile(
     r"\b(about|in) (it|that one)\b|\b(who|where|when|how)\b(?!.*\b(like|to|than)\b it).* it$"
@@ -39,7 +42,8 @@ _HOW_MUCH = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
 _CURT = re.compile(r"(?:what|which|how|who(?:['’]?s)?|when)(?: (?!now|else|ever|about|up)\w+)?")
 _ASKS = (
     r"(?:(?:who|whose|what|when|where|which|why|how)(?:['’]?s)?\b(?! about you| are you)|"
-    r"(?:is|was|does|did|has) (?!you|not)|(?:(?:can|could) you |please )?(?:tell me|describe)|"
+    r"(?:is|was|does|did|has) (?!you|not|to\b)|"
+    r"(?:(?:can|could) you |please )?(?:tell me|describe)|"
     r"(?:do you|i want to|i['’]d like to) know (?:wh|how|if))"
 )
 # Inside a sentence it takes a question mark: "I loved it, which is rare" asks nothing.

@@ -27,10 +27,12 @@ COMPLAINT = (
     r"confus\w+|baffl\w+|frustrat\w+|infuriat\w+|grat(?:es?|ing)|ruin\w*|wreck\w*|traumat\w+|"
     r"terrif(?:y|ies)|scares?|frightens?|downer|hell|sick|bit much|beyond me|bummer|"
     r"misery|miserable|insufferable|unbearable|torture|painful|punishment|chore|"
-    r"slog|drag|snooze\w*|(?:to|my) sleep|homework|stale|overdone|overplayed|samey|silly|corny|sappy|"
-    r"nonsense|sucks?|stinks?|wast\w+|worse|my least|fails?|hurts?|los(?:es?|t)|dead to|gets? old|"
-    r"(?:lets?|brings?|gets?) (?:\w+ )?down|wrong|nerves|crawl|over my head|the same|blur\w*|"
-    r"(?:me|us|is|are|im|were) (?:\w+ )?(?:out|off)|no$|out of (?:it|this|the)|off (?:the|my)|"
+    r"slog|drag|snooze\w*|(?:to|my) sleep|homework|stale|overdone|overplayed|samey|silly|"
+    r"corny|sappy|nonsense|sucks?|stinks?|wast\w+|worse|my least|fails?|hurts?|los(?:es?|t)|dead to|"
+    r"(?:lets?|brings?|gets?) (?:\w+ )?down|wrong|nerves|crawl|over my head|blur\w*|"
+    r"gets? old|all the same|"
+    r"(?:me|us|is|are|im|were) (?:\w+ )?(?:out|off)|no$|"
+    r"out of (?:it|this|the)|off (?:the|my)|"
     r"a (?:\w+ )?(?:pass|no)|(?:can|should|must|has to|have to) (?:go|stay|wait|take a)|turn ?off"
 )
 PRAISE = (

@@ -57,8 +57,8 @@ _TOPIC = re.compile(
 )
 # From here on the clause describes what is wanted: "a ¤ that isn't stupid".
 _DESCRIPTION = re.compile(
-    r"\b(?:that|thats|which|who|where|when|with|without|about|if|or|to|for|from|like|set|in|on|of|"
-    r"you|i|we|and)\b"
+    r"\b(?:that|thats|which|who|where|when|with|without|about|if|or|to|for|from|like|set|in|on|"
+    r"(?<!kind )(?<!kinds )(?<!sort )of|you|i|we|and)\b"
 )
 _VERB = re.compile(
     rf"\b(?:(?!not\b){NOT}|is|are|was|were|has|have|had|does|do|did|(?P<modal>would|could|will|"

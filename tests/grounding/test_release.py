@@ -82,6 +82,7 @@ def test_splitting(sentences):
             ["Alien is by Ridley Scott."],
             "You might like Alien (1979).",
         ),
+        ("Enjoy the film! Try Alien (1979). Enjoy!", ["Try Alien (1979).", "Enjoy!"], None),
         ("", [], "You might like Alien (1979). Its director is Ridley Scott."),
         (" ... ?", [], "You might like Alien (1979). Its director is Ridley Scott."),
     ],

@@ -2,8 +2,9 @@ import pytest
 
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.reasons import reasons
-from crs_core.grounding.records import Taste
+from crs_core.grounding.plain import plain_reply
+from crs_core.grounding.reasons import reasons, with_answers
+from crs_core.grounding.records import Draft, Taste
 from crs_core.grounding.release import release
 from crs_core.grounding.situations import Situations
 from crs_core.practice.exchanges import Practice
@@ -83,6 +84,48 @@ def test_a_wish_is_the_reason_and_a_refused_value_never_is():
 def test_a_question_points_to_its_fact(item, question, expected):
     turns = [Turn("assistant", "Try this.", (item,)), Turn("user", question)]
     assert [piece.fact.text for piece in reasons(build(turns, "chit-chat", "3"))] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("said", "taste", "expected"),
+    [
+        (
+            "Why?",
+            Taste(),
+            "Salt Roads (1994) shares its author with Glass Orchard (2001): Ina Voss.",
+        ),
+        (
+            "Why?",
+            Taste(["horror"], disliked=["2"]),
+            "Salt Roads (1994) fits what you asked for. Its genre is horror.",
+        ),
+        ("Why?", Taste(disliked=["2"]), "About Salt Roads (1994): Ferries vanish."),
+        ("How much is it?", Taste(), "The price of Salt Roads (1994) is 12.50."),
+        ("Sounds good", Taste(), "Glad to help. Just ask if you'd like another suggestion."),
+    ],
+)
+def test_a_draft_that_is_beside_the_point_gives_way_to_a_plain_answer(said, taste, expected):
+    turns = [Turn("user", "Glass Orchard", ("2",)), Turn("assistant", "Try Salt Roads", ("1",))]
+    situation = build([*turns, Turn("user", said)], "chit-chat", None, taste=taste)
+    draft = with_answers(Draft("What a year.", situation.pool[-1:]), situation)
+    assert (draft.text, plain_reply(situation, draft.chosen)) == ("", expected)
+    checked = release([expected], situation, draft.chosen, Checker(Linker(CATALOG, Usage())))
+    assert not any(part.plain for part in checked)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Who's in it?", ["crew"]),
+        ("Who made it?", ["lead"]),
+        ("Who worked on it?", ["lead", "crew"]),
+    ],
+)
+def test_those_in_an_item_are_its_longest_list_of_names(question, expected):
+    item = Item("1", "Opus", attributes={"lead": ("Al Bo",), "crew": ("Cy Do", "Ed Fay")})
+    turns = [Turn("assistant", "Try Opus", ("1",)), Turn("user", question)]
+    pool = Situations(Catalog((item,), ("lead", "crew")))(turns, "chit-chat", None).pool
+    assert [piece.fact.attribute for piece in pool if "asked" in piece.cues] == expected
 
 
 def test_practice_replies_pass_the_check_and_use_their_own_pool():

@@ -78,6 +78,12 @@ def test_starting_over_forgets_what_came_before(pipeline):
     assert (trace.situation.type, trace.situation.pool) == ("question", ())
 
 
+def test_titles_on_both_sides_of_a_restart_keep_their_stance(pipeline):
+    answer = pipeline.recommend("I loved Amber Kettle. Start over. I hated Jade Teapot", k=12)
+    assert [(m.id, m.stance) for m in answer.mentions] == [("000", "liked"), ("008", "disliked")]
+    assert answer.items == pipeline.recommend("I hated Jade Teapot", k=12).items
+
+
 def test_the_papers_recipes_read_no_stance_or_wishes(pipeline):
     manifest = pipeline.bundle.manifest
     recipe = manifest["recipe"] | {"chat": {"rules": False}}

@@ -1,5 +1,6 @@
 import pytest
 
+from crs_core.understanding.closings import closing
 from crs_core.understanding.intents import asked_about, plain_type
 from crs_core.understanding.turns import Turn
 
@@ -26,6 +27,9 @@ OFFERED = [
         "I want to know who directed it",
         "Who else is in it?",
         "Why do you recommend that?",
+        "why do you think id like it",
+        "how come",
+        "what year",
     ],
 )
 def test_a_question_is_about_the_item_last_offered(text):
@@ -45,7 +49,7 @@ def test_a_question_is_about_the_item_last_offered(text):
         (Turn("user", "What about a comedy?", values=("comedy",)), None, None),
         (Turn("user", "Seen it. Anything else?"), None, "recommendation"),
         (Turn("user", "Is there something like it?"), None, "recommendation"),
-        (Turn("user", "Thanks for the good suggestions, bye"), None, None),
+        (Turn("user", "Thanks for the good suggestions, bye"), None, "chit-chat"),
         (Turn("user", "How are you?"), None, None),
         (Turn("assistant", "Who directed it?"), None, None),
     ],
@@ -69,14 +73,53 @@ def test_a_question_that_comes_with_knowledge_is_answered(text):
     assert plain_type(turns, True) == "chit-chat" != plain_type(turns, False)
 
 
-@pytest.mark.parametrize("text", ["Yes", "no thanks", "Seen it.", "something else", "next!"])
+@pytest.mark.parametrize(
+    "text", ["Yes", "no thanks", "Seen it.", "something else", "next!", "thanks, seen it", "meh"]
+)
 def test_a_short_answer_to_an_offer_moves_on(text):
     assert plain_type([*OFFERED, Turn("user", text)], False) == "recommendation"
 
 
-@pytest.mark.parametrize("text", ["Yes, thanks. Bye!", "I haven't seen it", "Have you seen it?"])
+@pytest.mark.parametrize("text", ["Hmm", "I haven't seen it", "Have you seen it?"])
 def test_other_answers_are_left_to_the_model(text):
     assert plain_type([*OFFERED, Turn("user", text)], False) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sounds great, I'll watch that",
+        "ok cool ill check it out",
+        "that's exactly what I was looking for",
+        "sure why not",
+        "thanks for the suggestion",
+        "no thanks thats all",
+        "seen it, bye",
+    ],
+)
+def test_an_acceptance_or_a_closing_gets_no_other_offer(text):
+    assert plain_type([*OFFERED, Turn("user", text)], False) == "chit-chat"
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "wished", "expected"),
+    [
+        ("Try Beta", "sounds good, got another", False, None),
+        ("Try Beta", "one more before I say bye", False, None),
+        ("Try Beta", "a comedy, thanks", True, None),
+        ("Try Beta", "sounds good, I love comedies", True, "acceptance"),
+        ("Try Beta. Want another?", "sounds good", False, None),
+        ("Try Beta. Want another?", "yes, thanks", False, None),
+        ("Try Beta. Want another?", "no thanks", False, "thanks"),
+    ],
+)
+def test_what_only_looks_like_a_closing(asked, text, wished, expected):
+    assert closing([Turn("assistant", asked, ("b",)), Turn("user", text)], wished) == expected
+
+
+def test_a_question_is_about_the_new_item_of_an_offer():
+    offer = Turn("assistant", "As you liked Alpha, try Beta", ("a", "b"))
+    assert asked_about([OFFERED[0], offer, Turn("user", "Why?")]) == "b"
 
 
 def test_a_wish_or_a_first_request_after_a_greeting_gets_a_recommendation():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from crs_core.data.records import Catalog, Item, Message
 from crs_core.inference.obeying import as_range
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import link_messages
+from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import refused_values
 from crs_core.understanding.wishing import WishReader
 
@@ -98,6 +101,25 @@ def test_refusals(dataset, said, expected):
         ("a depressing drama", "+drama"),
         ("a comedy that is stupid", "+comedy"),
         ("I can't deal with horror", "-horror"),
+        ("Horror makes my skin crawl", "-horror"),
+        ("Dramas give me the pip", "-drama"),
+        ("Dramas are for my aunt", ""),
+        ("Dramas are for my aunt. Something different?", "-drama"),
+        ("Horror frightens me, so find me one", "+horror"),
+        ("Comedies are my happy place", "+comedy"),
+        ("comedy never gets old", "+comedy"),
+        ("a comedy might be it", "+comedy"),
+        ("tonight you couldn't drag me to a drama", "-drama"),
+        ("I'd sooner do my taxes than see a comedy", "-comedy"),
+        ("My wife loves horror, I don't", "-horror"),
+        ("let's give horror a rest", "-horror"),
+        ("Can't stand: horror", "-horror"),
+        ("I can't sleep so put on a comedy", "+comedy"),
+        ("I haven't seen a comedy in ages", "+comedy"),
+        ("I enjoy comedy more than drama", "+comedy"),
+        ("Is there a comedy that has Bo Marsh in it?", "+comedy +bo marsh"),
+        ("Bo Marsh or Ada Vell", "+bo marsh/ada vell"),
+        ("Are they comedies?", ""),
         ("I'm nostalgic for the 80s", "+1980..1989"),
         ("Is it a comedy?", ""),
         ("Did Ada Vell direct it?", ""),
@@ -141,6 +163,8 @@ def test_a_message(text, expected):
         ("90s comedy | OK | the kind doesn't matter", "+1990..1999"),
         ("a comedy | Try Opus Bb | Oh I love Ada Vell", "+comedy"),
         ("a comedy | Try Opus Bb | I love Ada Vell. Anything else?", "+comedy +ada vell"),
+        ("a comedy | Try Opus Bb | too old", "+comedy +1973.."),
+        ("a comedy | OK | I also need a drama", "+drama"),
         ("hi | Do you like horror? | No, not at all", "-horror"),
         ("hi | Would you like a comedy? | yes", "+comedy"),
         ("hi | Have you seen any horror? | No", ""),
@@ -160,6 +184,22 @@ def test_a_role_narrows_a_wish_and_a_refusal_covers_every_role():
 def test_a_word_with_a_known_meaning_stands_for_its_value():
     assert shown("nothing too scary", {"scary": "horror"}) == "-horror"
     assert shown("nothing too scary") == ""
+
+
+def test_a_slip_is_read_unless_the_catalogue_has_it_as_a_word():
+    items = [Item(str(n), "Opus", attributes={"kind": ("mystery",)}) for n in range(10)]
+    items[0] = replace(items[0], description="a mystry man")
+    values = Values(Catalog(tuple(items), ("kind",)))
+    assert list(values.find("mysery mysetry mystry mastery")) == [
+        (0, 6, "mystery"),
+        (7, 14, "mystery"),
+    ]
+
+
+def test_the_history_has_the_wishes_before_each_message():
+    messages = list(map(Message, ["user", "assistant", "user"], ["no drama", "OK", "no horror"]))
+    history = READER.history(messages, link_messages(messages, LINKER))
+    assert list(map(refused_values, history)) == [[], ["drama"], ["drama"], ["drama", "horror"]]
 
 
 def test_a_flood_of_wishes_is_bounded():
