@@ -33,7 +33,7 @@ _HEDGE = re.compile(
     r"remember|know|sure|seen?|watched|read|had|tried|heard|object|picky|fussy|matter|believe|"
     rf"live without|miss)|{NOT} (?:just|only|(?:gonna|going to|to) lie)|why {NOT}|if not|havent|"
     r"(?:good|old|funny) enough|no (?:idea|matter|clue|stranger|one)|"
-    r"(?:not|nothing) (?:too|so|very|overly) \w+$|^(?:\w+ ){0,2}(?:is|was|are|were)nt)\b"
+    r"(?:not|nothing) (?:too|so|very|overly) \w+$|(?:is|was)nt (?:it|s?he|that was))\b"
 )
 # The value is the worse of two, or the condition for a threat.
 _WORSE = re.compile(

@@ -102,6 +102,7 @@ def test_refusals(dataset, said, expected):
         ("a comedy that is stupid", "+comedy"),
         ("I can't deal with horror", "-horror"),
         ("Horror makes my skin crawl", "-horror"),
+        ("Dramas aren't up my street", "-drama"),
         ("Dramas give me the pip", "-drama"),
         ("Dramas are for my aunt", ""),
         ("Dramas are for my aunt. Something different?", "-drama"),
