@@ -3,6 +3,8 @@
 It shares no code with `crs evaluate`, so that each checks the other.
 
     python benchmarks/recall_over_http.py redial_dataset.zip --url http://127.0.0.1:8000
+
+With `--raw`, messages carry no `items` and titles no years. `--lower` also drops capitals.
 """
 
 import argparse
@@ -18,12 +20,15 @@ from typing import Any
 import httpx
 
 Turn = dict[str, Any]
+PROTOCOLS = ("standard", "no_mention", "new")
 
 
-def turns_of(dialogue: dict[str, Any]) -> list[Turn]:
+def turns_of(dialogue: dict[str, Any], raw: bool) -> list[Turn]:
     names = {
         key: " ".join((name or "").split()) for key, name in dict(dialogue["movieMentions"]).items()
     }
+    if raw:
+        names = {key: re.sub(r" ?\(\d{4}\)$", "", name) for key, name in names.items()}
     turns = []
     for speaker, messages in groupby(dialogue["messages"], lambda m: m["senderWorkerId"]):
         text = " ".join(message["text"] for message in messages)
@@ -38,11 +43,11 @@ def turns_of(dialogue: dict[str, Any]) -> list[Turn]:
     return turns
 
 
-def cases(archive: str) -> Iterator[tuple[str, list[Turn], list[str]]]:
+def cases(archive: str, raw: bool) -> Iterator[tuple[str, list[Turn], list[str]]]:
     """The protocol, the earlier turns and the targets."""
     with zipfile.ZipFile(archive) as files:
         dialogues = [json.loads(line) for line in files.read("test_data.jsonl").splitlines()]
-    for turns in map(turns_of, dialogues):
+    for turns in (turns_of(dialogue, raw) for dialogue in dialogues):
         for n, turn in enumerate(turns):
             if n and turn["role"] == "assistant" and turn["items"]:
                 named = {item for earlier in turns[:n] for item in earlier["items"]}
@@ -58,18 +63,25 @@ def main() -> None:
     parser.add_argument("archive", help="redial_dataset.zip")
     parser.add_argument("--url", default="http://127.0.0.1:8000")
     parser.add_argument("--clients", type=int, default=16)
+    parser.add_argument("--raw", action="store_true")
+    parser.add_argument("--lower", action="store_true")
+    parser.add_argument("--protocol", action="append", choices=PROTOCOLS, help="all by default")
     options = parser.parse_args()
     client = httpx.Client(base_url=options.url, timeout=120, trust_env=False)
 
     def ranks(case: tuple[str, list[Turn], list[str]]) -> list[int]:
         protocol, messages, targets = case
+        if options.raw or options.lower:
+            typed = str.lower if options.lower else str
+            messages = [{"role": m["role"], "content": typed(m["content"])} for m in messages]
         body = {"messages": messages, "k": 50, "exclude_mentioned": protocol == "new"}
         answer = client.post("/v1/recommend", json=body).raise_for_status().json()
         ids = [item["id"] for item in answer["items"]]
         return [ids.index(target) + 1 if target in ids else 51 for target in targets]
 
-    work, started = list(cases(options.archive)), time.perf_counter()
-    found: dict[str, list[int]] = {"standard": [], "no_mention": [], "new": []}
+    found: dict[str, list[int]] = {name: [] for name in options.protocol or PROTOCOLS}
+    every = cases(options.archive, options.raw or options.lower)
+    work, started = [case for case in every if case[0] in found], time.perf_counter()
     with ThreadPoolExecutor(options.clients) as pool:
         for (protocol, _, _), result in zip(work, pool.map(ranks, work), strict=True):
             found[protocol] += result

@@ -38,7 +38,7 @@ def test_settings_beat_the_file_which_beats_its_base(tmp_path):
         ("default", "recommender.batch=0", "recommender.batch: .* greater than 0"),
         ("default", "recommender.lr=.nan", "recommender.lr"),
         ("default", "encoder.name=[", "not valid YAML"),
-        ("default", "encoder.context=history", "needs recommender.cues=false"),
+        ("default", "encoder.context=history", "needs recommender.cues=\\[]"),
         ("default", "contrastive.accumulation=2", "negatives are the whole batch's"),
         ("default", "knoformer.accumulation=2", "baseline is the whole batch's"),
     ],

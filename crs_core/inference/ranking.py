@@ -21,6 +21,9 @@ from crs_core.understanding.turns import TURN_TYPES, TurnType
 from crs_core.understanding.wishes import Wish
 from crs_core.understanding.wishing import WishReader
 
+# In logits, for each unit of resemblance to one of the latest disliked items.
+AVERSION, MOST_DISLIKES = 4.0, 32
+
 
 class Ranker:
     def __init__(self, bundle: Bundle) -> None:
@@ -50,6 +53,8 @@ class Ranker:
         named = self._filters.named(reading.named)
         sequels = self._filters.named(self._sequels.of(reading.disliked))
         allowed = self._filters.allowed(query, named | sequels)
+        if disliked := reading.disliked[-MOST_DISLIKES:]:
+            scores = scores - AVERSION * self._model.resemblance(disliked)
         if reading.wishes:
             scores = torch.from_numpy(self._obeying(scores.numpy(), reading.wishes, allowed, named))
         rows = torch.from_numpy(allowed.nonzero()[0])

@@ -24,7 +24,8 @@ class Reading:
     wishes: list[Wish] = field(default_factory=list)
     just_wished: bool = False
     """Whether the last message states a wish."""
-    disliked: Collection[str] = ()
+    disliked: Sequence[str] = ()
+    """In the order of their first mention."""
 
     @property
     def named(self) -> list[str]:
@@ -62,7 +63,8 @@ class Reader:
         disliked, refused = disliked_items(stances), set(refused_values(wishes))
         heard = _without(messages, mentions, disliked, refused) if disliked or refused else turns
         just_wished = any(wish.message == len(messages) - 1 for wish in wishes)
-        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, disliked)
+        shunned = list(dict.fromkeys(i for turn in turns for i in turn.items if i in disliked))
+        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, shunned)
 
 
 def _without(

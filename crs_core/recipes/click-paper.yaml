@@ -11,8 +11,11 @@ encoder:
   context: history
   max_tokens: 512
 graph:
+  width: 128
   relations: 12
   item_text: false
+  years: false
+  skip: false
   residual_dropout: 0
 click:
   name: openai-community/gpt2
@@ -43,9 +46,11 @@ recommender:
   <<: *adam
   epochs: 10
   validations: 10
-  cues: false
+  cues: []
   dropout: 0
   user_targets: 0
+  later_targets: 0
+  type_weight: 1
 rationales:
   <<: *adam
   epochs: 3

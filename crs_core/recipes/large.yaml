@@ -4,6 +4,8 @@ encoder:
   name: sentence-transformers/all-mpnet-base-v2
   tune: true
   max_tokens: 256
+graph:
+  width: 128
 contrastive:
   batch: 128 # The batch's other items are the negatives.
   epochs: 5

@@ -1,6 +1,6 @@
 """A recipe's options. The defaults here are the `default` recipe."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -17,6 +17,7 @@ NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 GeneratorName = Literal["knoformer", "click"]
+Cue = Literal["popularity", "text", "mentions", "likeness", "company"]
 
 
 class Options(BaseModel):
@@ -53,9 +54,11 @@ class EncoderOptions(Options):
 
 
 class GraphOptions(Options):
-    width: PositiveInt = 128
-    relations: NonNegativeInt = 3
+    width: PositiveInt = 64
+    relations: NonNegativeInt = 0
     item_text: bool = True
+    years: bool = True
+    skip: bool = True
     residual_dropout: Share = 0.3
 
 
@@ -76,6 +79,7 @@ class ContrastiveOptions(Schedule):
     loss: Literal["weighted", "paper", "infonce"] = "weighted"
     temperature: Positive = 0.1
     relevance: Relevance = Relevance()
+    practice: NonNegativeInt = 0
     min_steps: NonNegativeInt = 40
     max_steps: PositiveInt | None = 500
     lr: Positive = 1e-3
@@ -92,10 +96,15 @@ class ContrastiveOptions(Schedule):
 
 class RecommenderOptions(Schedule):
     enabled: bool = True
-    cues: bool = True
+    cues: tuple[Cue, ...] = get_args(Cue)
+    state: PositiveInt = 256
     dropout: Share = 0.2
     user_targets: NonNegative = 0.4
-    type_weight: NonNegative = 1.0
+    later_targets: NonNegative = 0.3
+    type_weight: NonNegative = 0.3
+    epochs: Positive = 5
+    lr: Positive = 1.5e-3
+    weight_decay: NonNegative = 0.5
     min_steps: NonNegativeInt = 80
     validations: PositiveInt = 6
 
@@ -239,7 +248,7 @@ class Recipe(Options):
     @model_validator(mode="after")
     def _cues_have_turns(self) -> Self:
         if self.recommender.cues and self.encoder.context != "turns":
-            raise ValueError("encoder.context=history needs recommender.cues=false")
+            raise ValueError("encoder.context=history needs recommender.cues=[]")
         return self
 
     @model_validator(mode="after")

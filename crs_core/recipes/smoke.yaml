@@ -18,7 +18,9 @@ contrastive: &brief
   pretrained_lr: 1.0e-3
   validations: 2
   validation_size: 16
-recommender: *brief
+recommender:
+  <<: *brief
+  state: 32
 rationales: *brief
 explainer: *brief
 knoformer:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from crs_core.data.records import Catalog
 from crs_core.understanding.words import phrase, word_spans
 
-_ITEMS_PER_CATEGORY = 10
+ITEMS_PER_CATEGORY = 10
 _IRREGULAR = {
     **dict.fromkeys(("wrote", "written"), "write"),
     **dict.fromkeys(("sang", "sung"), "sing"),
@@ -36,7 +36,7 @@ def holds_categories(catalog: Catalog, attribute: str) -> bool:
     """
     uses = Counter(value for item in catalog.items for value in item.attributes[attribute])
     short = sum(count for value, count in uses.items() if " " not in value or value.islower())
-    return 2 * short > uses.total() or uses.total() >= _ITEMS_PER_CATEGORY * len(uses)
+    return 2 * short > uses.total() or uses.total() >= ITEMS_PER_CATEGORY * len(uses)
 
 
 def attributes_named(text: str, attributes: Iterable[str]) -> list[tuple[str, int]]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from crs_core.data.records import Catalog
-from crs_core.understanding.attributes import holds_categories
+from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, holds_categories
 from crs_core.understanding.words import phrase
 
 # A surname stands for a person who has this many items, and this share of all who bear it.

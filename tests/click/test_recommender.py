@@ -3,18 +3,21 @@ from dataclasses import replace
 
 import pytest
 import torch
+from torch_geometric.nn import RGCNConv
 
 from crs_core.click.recommender.dialogues import Dialogue, collate
 from crs_core.click.recommender.edges import build_graph
+from crs_core.click.recommender.graph import SortedRGCN
+from crs_core.click.recommender.lessons import Lesson
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.click.stages import ContrastiveStage, RecommenderStage
 from crs_core.click.stages.contrastive import Request
-from crs_core.click.stages.recommender import TypedDialogue
 from crs_core.data.dataset import Dataset
 from crs_core.data.records import Conversation, Message, Triple
 from crs_core.encoding.text import TextEncoder
 from crs_core.places import Place
 from crs_core.recipes import load_recipe
+from crs_core.recipes.options import GraphOptions
 from crs_core.training.stage import Opening, Peers
 from crs_core.understanding.turns import Turn, turn_types
 from tests.toy import PAPER_SHAPE
@@ -91,7 +94,7 @@ def test_the_stage_counts_targets_types_and_ranks(dataset):
     with torch.no_grad():
         for parameter in stage.parameters():
             parameter.zero_()
-    totals = stage([TypedDialogue(TURNS, [1, 2, 3, 5], turn_types(TURNS))], 0)
+    totals = stage([Lesson(TURNS, [1, 2, 3, 5], turn_types(TURNS))], 0)
     # Uniform over 12 items and 3 types. Three targets of the assistant's, and one of the user's.
     assert totals["items"].count == pytest.approx(3.4)
     assert totals["items"].sum.item() == pytest.approx(3.4 * math.log(12))
@@ -116,12 +119,44 @@ def test_a_value_has_one_vector_whatever_else_is_asked_for(stage):
 def test_edges_run_both_ways_and_lone_entities_are_left_out(dataset):
     index = NodeIndex(dataset.catalog)
     triples = [Triple("000", "in", "box"), Triple("001", "in", "box"), Triple("000", "in", "bin")]
-    graph = build_graph(dataset.catalog, index, triples, keep=1)
+    graph = build_graph(index, triples, GraphOptions(years=False))
     box, maker = len(index), index.values["northforge"]
     assert graph.entities == ["box"]
     assert {s for s, t, _ in graph.into_items.rows.T.tolist() if t == 0} == {box, maker}
     into_maker = {s for s, t, _ in graph.into_values.rows.T.tolist() if t == maker}
     assert into_maker == {0, 2, 4, 6, 8, 10}
+
+
+def test_items_of_like_years_share_a_period(dataset):
+    index = NodeIndex(dataset.catalog)
+    edges = build_graph(index, [], GraphOptions()).into_items.rows.T.tolist()
+    periods = [{s for s, t, _ in edges if t == row and s >= len(index)} for row in range(12)]
+    assert all(len(own) == 2 for own in periods)
+    assert periods[1] & periods[2] and not periods[1] & periods[11]
+
+
+def test_the_sorted_layer_equals_pygs(dataset):
+    edges = build_graph(NodeIndex(dataset.catalog), dataset.triples(), GraphOptions()).into_items
+    layer, features = (
+        SortedRGCN(4, edges.relations, False),
+        torch.randn(int(edges.rows.max()) + 1, 4),
+    )
+    torch.nn.init.normal_(layer.bias)
+    inputs = ((features, features[:12]), edges.rows[:2, 2:], edges.rows[2, 2:])
+    torch.testing.assert_close(layer(*inputs), RGCNConv.forward(layer, *inputs))
+
+
+def test_later_items_are_targets_among_the_new_ones_and_only_in_training(dataset):
+    stage = build(dataset, *PAPER_SHAPE, "recommender.later_targets=0.5", "encoder.dropout=0")
+    with torch.no_grad():
+        for parameter in stage.parameters():
+            parameter.zero_()
+    lesson = Lesson([Turn("user", "hi", ("000",)), *TURNS[1:]], [1], turn_types(TURNS))
+    assert stage([lesson], 0)["items"].count == 1
+    # The user's 004 at half weight, and the assistant's 005 one turn further. 003 is no longer new.
+    later, total = 0.5 * (0.5 + 0.7), stage.train()([lesson], 0)["items"]
+    assert total.count == pytest.approx(1 + later)
+    assert total.sum.item() == pytest.approx(math.log(12) + later * math.log(11))
 
 
 def test_sorted_calls_equal_the_model_on_each_text_alone():

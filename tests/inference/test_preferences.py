@@ -26,13 +26,15 @@ def ids(result):
     return [item.id for item in result.items]
 
 
-def test_a_disliked_item_tells_the_model_nothing(pipeline):
-    def scores(text):
-        answer = pipeline.recommend(text, k=12, exclude_mentioned=False)
-        return {item.id: item.score for item in answer.items}
+def test_a_disliked_item_pushes_down_what_resembles_it(pipeline):
+    def odds(text):
+        """Of an item with Amber Kettle's colour and maker, against one with neither."""
+        scores = {item.id: item.score for item in pipeline.recommend(text, k=12).items}
+        return scores["002"] / scores["007"]
 
-    assert scores("I hated Amber Kettle") == scores("I hated Jade Teapot")
-    assert scores("I loved Amber Kettle") != scores("I loved Jade Teapot")
+    # The model hears "I hated it" each time.
+    assert odds("I hated Amber Kettle") < odds("I hated it") / 10
+    assert odds("I hated Amber Kettle") < odds("I loved Amber Kettle") / 10
     answer = pipeline.recommend("loved amber kettle, hated jade teapot", k=12)
     assert [(m.id, m.stance) for m in answer.mentions] == [("000", "liked"), ("008", "disliked")]
     assert not {"000", "008"} & set(ids(answer))

@@ -17,10 +17,11 @@ from crs_core.understanding.turns import Turn
 class RequestEncoder(nn.Module):
     """Text into the graph's space (Eq. 1). It returns the text's own vector too."""
 
-    def __init__(self, text: TextEncoder, width: int) -> None:
+    def __init__(self, text: TextEncoder, width: int, dropout: float = 0) -> None:
         super().__init__()
         self.text = text
         self.project = nn.Linear(text.width, width)
+        self.dropout = nn.Dropout(dropout)
 
     def forward(self, texts: Sequence[str], idle: Sequence[bool] = ()) -> tuple[Tensor, Tensor]:
         """Texts marked `idle` teach the text encoder nothing, which makes them a third the cost."""
@@ -31,7 +32,7 @@ class RequestEncoder(nn.Module):
             vectors = torch.cat([learning, rest])[torch.tensor(idle).argsort(stable=True).argsort()]
         else:
             vectors = self.text(texts)
-        return self.project(vectors), vectors
+        return self.project(self.dropout(vectors)), vectors
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,14 @@ class TurnContext(nn.Module):
 
     def __init__(self, text_width: int, recipe: Recipe) -> None:
         super().__init__()
-        width = recipe.graph.width
-        self.summary_width = 2 * width + text_width
+        width, state = recipe.graph.width, recipe.recommender.state
+        self.summary_width = state + text_width
         self.speaker = nn.Embedding(2, width)
         self.named = nn.Linear(width, width)
-        self.recurrent = nn.GRU(width, 2 * width, batch_first=True)
-        self.preference = nn.Linear(2 * width, width)
-        self.state = nn.Linear(2 * width, width)
+        self.tally = nn.Linear(3, width)
+        self.recurrent = nn.GRU(width, state, batch_first=True)
+        self.preference = nn.Linear(state, width)
+        self.state = nn.Linear(state, width)
         self.dropout = nn.Dropout(recipe.recommender.dropout)
 
     def texts(self, dialogue: Dialogue) -> list[str]:
@@ -98,7 +100,10 @@ class TurnContext(nn.Module):
         turn = torch.arange(rows.shape[1], device=rows.device)[:, None]
         inside = ((batch.mention_turn[:, None] == turn) & batch.is_mention[:, None]).float()
         named = inside @ mentions / inside.sum(-1, keepdim=True).clamp(min=1)
-        inputs = projected + self.speaker(batch.is_user) + self.named(named)
+        repeats = batch.is_item * batch.is_repeat
+        kinds = torch.stack([batch.is_item, repeats, ~batch.is_item], -1).float()
+        tally = self.tally((inside @ kinds).log1p())
+        inputs = projected + self.speaker(batch.is_user) + self.named(named) + tally
         with torch.autocast(inputs.device.type, enabled=False):  # cuDNN's would pick fp16.
             states = self.dropout(self.recurrent(self.dropout(inputs).float())[0])
         # What the user has asked for, straight from the pre-trained projection.

@@ -1,7 +1,7 @@
 """Dialogues as tensors. A position is a turn to predict from the turns before it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import torch
@@ -19,6 +19,8 @@ MAX_TURN_MENTIONS = 32
 class Dialogue:
     turns: Sequence[Turn]
     positions: Sequence[int]
+    counted: Sequence[int] = field(default=(), kw_only=True)
+    """The rows of the items that its chat has added to `Company`."""
 
     @classmethod
     def next_turn(cls, turns: Sequence[Turn]) -> Self:
@@ -42,8 +44,6 @@ class DialogueBatch:
     """[dialogues, turns]: False on padding."""
     nodes: Tensor
     """The distinct nodes that are mentioned, sorted."""
-    holders: Tensor
-    """See `NodeIndex.holders`."""
     mention_node: Tensor
     """[dialogues, mentions]: places in `nodes`."""
     mention_turn: Tensor
@@ -52,6 +52,10 @@ class DialogueBatch:
     """[dialogues, mentions]"""
     is_mention: Tensor
     """[dialogues, mentions]: False on padding and on None."""
+    is_repeat: Tensor
+    """[dialogues, mentions]: whether the node has been mentioned before."""
+    repeated_at: Tensor
+    """[dialogues, mentions]: the turn that next mentions the node, or one past every position."""
     dialogue: Tensor
     """[positions]"""
     position: Tensor
@@ -64,8 +68,8 @@ def collate(dialogues: Sequence[Dialogue], index: NodeIndex, device: torch.devic
         found = [index.mentioned(turn)[:MAX_TURN_MENTIONS] for turn in dialogue.history]
         named.append([index.none, *(node for nodes in found for node in nodes)])
         turns.append([0, *(n for n, nodes in enumerate(found) for _ in nodes)])
-    distinct = sorted({node for row in named for node in row})
-    nodes = torch.tensor(distinct, device=device)
+    nodes = torch.tensor(sorted({node for row in named for node in row}), device=device)
+    repeats, next_turns = zip(*map(_repetitions, named, turns), strict=True)
     mention_node, real = padded(named, device)
     is_user, is_turn = padded([[t.role == "user" for t in d.history] for d in dialogues], device)
     positions = [(n, p) for n, dialogue in enumerate(dialogues) for p in dialogue.positions]
@@ -75,11 +79,22 @@ def collate(dialogues: Sequence[Dialogue], index: NodeIndex, device: torch.devic
         is_user=is_user,
         is_turn=is_turn,
         nodes=nodes,
-        holders=index.holders(distinct).to(device),
         mention_node=torch.searchsorted(nodes, mention_node),
         mention_turn=padded(turns, device)[0],
         is_item=real & (mention_node < index.none),
         is_mention=real & (mention_node != index.none),
+        is_repeat=padded(repeats, device)[0],
+        repeated_at=padded(next_turns, device)[0],
         dialogue=which,
         position=position,
     )
+
+
+def _repetitions(nodes: list[int], turns: list[int]) -> tuple[list[int], list[int]]:
+    is_repeat, repeated_at = [0] * len(nodes), [MAX_TURNS] * len(nodes)
+    latest: dict[int, int] = {}
+    for n, node in enumerate(nodes):
+        if node in latest:
+            is_repeat[n], repeated_at[latest[node]] = 1, turns[n]
+        latest[node] = n
+    return is_repeat, repeated_at

@@ -2,11 +2,35 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 from torch_geometric.nn import RGCNConv
 
 from crs_core.click.recommender.edges import Graph
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.recipes.options import GraphOptions
+
+CORRECTION = 0.1
+
+
+class SortedRGCN(RGCNConv):
+    """PyG's layer, for edges that are sorted by target and then by relation.
+
+    That lets one call take all the means, with no vector made for each edge. With `skip`, a node
+    keeps its own features and its neighbours' means, and the layer only corrects their sum.
+    """
+
+    def __init__(self, width: int, relations: int, skip: bool) -> None:
+        super().__init__(width, width, relations)
+        self.skip = skip
+
+    def forward(self, x: tuple[Tensor, Tensor], edge_index: Tensor, edge_type: Tensor) -> Tensor:
+        (sources, targets), (source, target) = x, edge_index
+        bags = torch.arange(len(targets) * self.num_relations, device=source.device)
+        starts = torch.searchsorted(target * self.num_relations + edge_type, bags)
+        means = embedding_bag(source, sources, starts).view(len(targets), self.num_relations, -1)
+        mixed: Tensor = (means.flatten(1) @ self.weight.flatten(0, 1)).float()
+        mixed = mixed + targets @ self.root + self.bias
+        return targets + 0.5 * means.sum(1) + CORRECTION * mixed if self.skip else mixed
 
 
 class GraphEncoder(nn.Module):
@@ -24,8 +48,8 @@ class GraphEncoder(nn.Module):
         self.entities = graph.entities
         self.residual = nn.Parameter(0.02 * torch.randn(len(index) + len(graph.entities), width))
         self.project = nn.Linear(text_width, width, bias=False) if options.item_text else None
-        self.into_items = RGCNConv(width, width, graph.into_items.relations)
-        self.into_values = RGCNConv(width, width, graph.into_values.relations)
+        self.into_items = SortedRGCN(width, graph.into_items.relations, options.skip)
+        self.into_values = SortedRGCN(width, graph.into_values.relations, options.skip)
         self.register_buffer("item_text", torch.zeros(self.items, text_width))
         self.register_buffer("item_edges", graph.into_items.rows.contiguous())
         self.register_buffer("value_edges", graph.into_values.rows.contiguous())
@@ -44,8 +68,7 @@ class GraphEncoder(nn.Module):
 
         values = nodes[nodes >= self.items]
         source, target, relation = self.value_edges[:, torch.isin(self.value_edges[1], values)]
-        neighbours, source = source.unique(return_inverse=True)
         edges = torch.stack([source, torch.searchsorted(values, target)])
-        rest = self.into_values((features[neighbours], features[values]), edges, relation)
+        rest = self.into_values((features, features[values]), edges, relation)
         mentioned = torch.cat([items[nodes[nodes < self.items]], rest])
         return NodeVectors(items, mentioned, self.item_text)

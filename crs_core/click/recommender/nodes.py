@@ -1,26 +1,22 @@
 """The nodes that a conversation can mention: items, then None, then attribute values."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 
+from crs_core.click.recommender.incidence import incidence
+from crs_core.click.recommender.likeness import Likeness
 from crs_core.data.records import Catalog
 from crs_core.understanding.turns import Turn
 
 
 class NodeIndex:
     def __init__(self, catalog: Catalog) -> None:
-        self.items = catalog.rows
+        self.catalog, self.items = catalog, catalog.rows
         self.none = len(catalog)
         self.values = {value: self.none + 1 + n for n, value in enumerate(catalog.values)}
-        self._holders: defaultdict[int, list[int]] = defaultdict(list)
-        for row, item in enumerate(catalog.items):
-            self._holders[row].append(row)
-            for value in item.values:
-                self._holders[self.values[value]].append(row)
 
     def __len__(self) -> int:
         return self.none + 1 + len(self.values)
@@ -28,11 +24,16 @@ class NodeIndex:
     def mentioned(self, turn: Turn) -> list[int]:
         return [self.items[item] for item in turn.items] + [self.values[v] for v in turn.values]
 
-    def holders(self, nodes: Sequence[int]) -> Tensor:
-        """Pairs [2, pairs] of a place in `nodes`, and an item that is that node or has it."""
-        places = [place for place, node in enumerate(nodes) for _ in self._holders[node]]
-        items = [item for node in nodes for item in self._holders[node]]
-        return torch.tensor([places, items], dtype=torch.long)
+    @cached_property
+    def holders(self) -> csr_array:
+        """[nodes, items]: 1 where the item is that node or has it."""
+        rows = enumerate(self.catalog.items)
+        held = [[row, *(self.values[value] for value in item.values)] for row, item in rows]
+        return incidence(held, len(self)).T.tocsr()
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.catalog)
 
 
 class NodeVectors(NamedTuple):

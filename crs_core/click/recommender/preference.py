@@ -1,12 +1,14 @@
 """The gated recommender (Eq. 5-8) and the turn-type classifier (Eq. 10)."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 
 from crs_core.click.recommender.context import HistoryContext, RequestEncoder, TurnContext
 from crs_core.click.recommender.cues import Cues
 from crs_core.click.recommender.dialogues import DialogueBatch
-from crs_core.click.recommender.nodes import NodeVectors
+from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.understanding.turns import TURN_TYPES
@@ -18,12 +20,13 @@ CONTEXTS: dict[str, type[TurnContext | HistoryContext]] = {
 
 
 class Preference(nn.Module):
-    def __init__(self, text: TextEncoder, items: int, recipe: Recipe) -> None:
+    def __init__(self, text: TextEncoder, index: NodeIndex, recipe: Recipe) -> None:
         super().__init__()
         width = recipe.graph.width
-        self.request = RequestEncoder(text, width)
+        self.request = RequestEncoder(text, width, recipe.recommender.dropout)
         self.context = CONTEXTS[recipe.encoder.context](text.width, recipe)
-        self.cues = Cues(width, items) if recipe.recommender.cues else None
+        self.cues = Cues(width, index, cues) if (cues := recipe.recommender.cues) else None
+        self.unheard = recipe.recommender.dropout / 2
         self.query = nn.Linear(width, width, bias=False)
         self.key = nn.Linear(width, width, bias=False)
         self.gate = nn.Linear(2 * width, 1)
@@ -39,6 +42,9 @@ class Preference(nn.Module):
         """Item logits [rows, items] at the positions in `rows`, and type logits at all of them."""
         texts = [text for dialogue in batch.dialogues for text in self.context.texts(dialogue)]
         idle = [mark for dialogue in batch.dialogues for mark in self.context.idle(dialogue)]
+        if self.training and self.unheard:
+            heard = torch.rand_like(batch.is_mention, dtype=torch.float) >= self.unheard
+            batch = replace(batch, is_mention=batch.is_mention & heard)
         mentions = nodes.mentioned[batch.mention_node]
         context = self.context(*self.request(texts, idle), batch, mentions)
 
@@ -48,9 +54,8 @@ class Preference(nn.Module):
         entities = keys = mentions[dialogue]
         if self.cues is not None:
             keys = entities + self.cues.describe(context, batch, rows)
-        scores = (
-            self.mix(context.preference[rows], entities, keys, visible) @ nodes.items.T
-        )  # Eq. 8
+        preference = self.mix(context.preference[rows], entities, keys, visible)
+        scores = preference @ nodes.items.T  # Eq. 8
         if self.cues is not None:
             scores = scores + self.cues(context, batch, rows, keys, visible, nodes.item_text)
         return scores.float(), self.turn_type(context.summary).float()

@@ -37,7 +37,7 @@ class StoredRecommender:
         text = TextEncoder.unweighted(folder / "encoder", bundle.recipe.encoder)
         text.capacity = REMEMBERED_TURNS
         self._index, self._device = NodeIndex(bundle.catalog), device
-        self._preference = Preference(text, len(bundle.catalog), bundle.recipe)
+        self._preference = Preference(text, self._index, bundle.recipe)
         load_weights(self._preference, folder / "preference.safetensors")
         self._preference.to(device).eval()
         vectors = load_file(folder / "nodes.safetensors", device=str(device))
@@ -50,3 +50,12 @@ class StoredRecommender:
         nodes = NodeVectors(self._nodes[: self._index.none], self._nodes[batch.nodes], self._text)
         scores, types = self._preference(batch, nodes, batch.dialogue)
         return scores.cpu(), types.cpu()
+
+    @torch.inference_mode()
+    def resemblance(self, items: Sequence[str]) -> Tensor:
+        """Each item's to the nearest of these, in values, title and text: [items], from 0 to 3."""
+        rows = [self._index.items[item] for item in items]
+        cosines = (self._text[rows] @ self._text.T / self._text.shape[1]).cpu()
+        # Any two items of one catalogue read somewhat alike.
+        worded = (cosines - cosines.mean(1, keepdim=True)).clamp(min=0)
+        return (self._index.likeness(rows).sum(0) + worded).amax(0)

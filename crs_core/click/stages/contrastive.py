@@ -1,6 +1,6 @@
 """Contrastive pre-training: requests are aligned with the items suggested for them (Eq. 2)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -11,8 +11,9 @@ from crs_core.click.recommender.context import RequestEncoder
 from crs_core.click.relevance import normalise_relevance
 from crs_core.click.stages.encoders import EncodersStage
 from crs_core.data.dataset import Dataset
-from crs_core.data.records import Split
+from crs_core.data.records import Catalog, Suggestion
 from crs_core.encoding.text import TextEncoder
+from crs_core.practice.requests import practice_requests
 from crs_core.recipes.options import Recipe, Relevance
 from crs_core.training.stage import Opening, Total
 
@@ -42,8 +43,16 @@ class ContrastiveStage(EncodersStage[Request]):
 
     @classmethod
     def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Request], list[Request]]:
-        options = recipe.contrastive.relevance
-        return _requests(dataset, "train", options), _requests(dataset, "valid", options)
+        options, catalog = recipe.contrastive, dataset.catalog
+        train, valid, practice = (
+            _requests(suggestions, catalog, options.relevance)
+            for suggestions in (
+                dataset.suggestions("train"),
+                dataset.suggestions("valid"),
+                practice_requests(catalog, options.practice, recipe.seed),
+            )
+        )
+        return train + practice, valid
 
     def start(self, opening: Opening[Request]) -> None:
         self.encode_ahead(lambda request: [request.text], True, opening)
@@ -66,12 +75,13 @@ class ContrastiveStage(EncodersStage[Request]):
         return {"contrastive": Total(losses.sum(), len(examples))}
 
 
-def _requests(dataset: Dataset, split: Split, options: Relevance) -> list[Request]:
+def _requests(
+    suggestions: Iterable[Suggestion], catalog: Catalog, options: Relevance
+) -> list[Request]:
     """An item that was suggested twice for a request keeps its better score."""
     votes: dict[str, dict[int, float | None]] = {}
-    suggestions = dataset.suggestions(split)
     for found in sorted(suggestions, key=lambda s: (s.score is not None, s.score or 0)):
-        votes.setdefault(found.request, {})[dataset.catalog.rows[found.item]] = found.score
+        votes.setdefault(found.request, {})[catalog.rows[found.item]] = found.score
     scores = [list(items.values()) for items in votes.values()]
     relevance = normalise_relevance(scores, options)
     return [

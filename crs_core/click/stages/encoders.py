@@ -23,7 +23,7 @@ class EncodersStage(Stage[Example]):
     def __init__(self, recipe: Recipe, dataset: Dataset, peers: Peers) -> None:
         super().__init__(recipe, dataset, peers)
         self.index = NodeIndex(dataset.catalog)
-        graph = build_graph(dataset.catalog, self.index, dataset.triples(), recipe.graph.relations)
+        graph = build_graph(self.index, dataset.triples(), recipe.graph)
         text = TextEncoder.pretrained(recipe.encoder)
         self.graph = GraphEncoder(graph, self.index, text.width, recipe.graph)
         self.attach(text)
