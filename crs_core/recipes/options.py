@@ -103,8 +103,7 @@ class RecommenderOptions(Schedule):
     later_targets: NonNegative = 0.3
     type_weight: NonNegative = 0.3
     epochs: Positive = 5
-    lr: Positive = 1.5e-3
-    weight_decay: NonNegative = 0.5
+    weight_decay: NonNegative = 0.3
     min_steps: NonNegativeInt = 80
     validations: PositiveInt = 6
 
