@@ -11,9 +11,9 @@ from crs_core.understanding.wishes import Wish
 # In logits: enough to put an item behind the others.
 PENALTY = 30.0
 # Catalogues give an item only some of its categories, and people often accept a neighbouring one.
-# So a wish for a category binds the first few items, and only nudges the rest.
+# So a wish for a category binds the first few items, and leaves the rest to the model.
 BOUND_ITEMS = 5
-NUDGE = 0.5
+GAP = 0.5
 
 
 class Obeying:
@@ -47,10 +47,9 @@ class Obeying:
         if not loose.any() or len(candidates) <= BOUND_ITEMS:
             return strict
         least = np.partition(candidates, -BOUND_ITEMS)[-BOUND_ITEMS]
-        nudged = scores - firm - NUDGE * (loose > 0) * ~named
-        rest = strict < least
-        excess = nudged[rest & allowed].max(initial=-np.inf) - least + NUDGE
-        return np.where(rest, nudged - max(excess, 0), strict)
+        rest, free = strict < least, scores - firm
+        excess = free[rest & allowed].max(initial=-np.inf) - least + GAP
+        return np.where(rest, free - max(excess, 0), strict)
 
 
 def as_range(wish: Wish) -> Range:

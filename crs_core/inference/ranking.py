@@ -22,7 +22,7 @@ from crs_core.understanding.wishes import Wish
 from crs_core.understanding.wishing import WishReader
 
 # In logits, for each unit of resemblance to one of the latest disliked items.
-AVERSION, MOST_DISLIKES = 4.0, 32
+AVERSION, MOST_DISLIKES = 2.0, 32
 
 
 class Ranker:

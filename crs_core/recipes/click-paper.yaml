@@ -38,6 +38,8 @@ contrastive:
     max_steps: null
     validation_size: 10000
   epochs: 3
+  validations: 3
+  practice: 0
   loss: paper
   temperature: 1
   relevance:

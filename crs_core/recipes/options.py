@@ -17,7 +17,7 @@ NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 GeneratorName = Literal["knoformer", "click"]
-Cue = Literal["popularity", "text", "mentions", "likeness", "company"]
+Cue = Literal["popularity", "text", "values", "likeness", "company", "repeats"]
 
 
 class Options(BaseModel):
@@ -79,10 +79,12 @@ class ContrastiveOptions(Schedule):
     loss: Literal["weighted", "paper", "infonce"] = "weighted"
     temperature: Positive = 0.1
     relevance: Relevance = Relevance()
-    practice: NonNegativeInt = 0
+    practice: NonNegative = 2
+    batch: PositiveInt = 64
+    epochs: Positive = 2
     min_steps: NonNegativeInt = 40
     max_steps: PositiveInt | None = 500
-    lr: Positive = 1e-3
+    validations: PositiveInt = 1
 
     @model_validator(mode="after")
     def _sees_the_whole_batch(self) -> Self:

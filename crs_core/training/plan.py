@@ -56,7 +56,7 @@ def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
     for stage in STAGES:
         if not stage.wanted(recipe):
             continue
-        count, what = stage.needs
+        _, what = stage.needs
         if stage.needs_catalog and not dataset.counts["catalog"]:
             if recipe.require_inputs or not KnoformerStage.wanted(recipe):
                 raise UserError(
@@ -64,7 +64,7 @@ def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
                     "with `crs prepare --catalog`, or train the `knoformer` recipe."
                 )
             skipped[stage.name] = "the dataset has no catalogue"
-        elif dataset.counts[count]:
+        elif stage.has_input(recipe, dataset):
             earlier = tuple(planned[name] for name in stage.starts_from(recipe) if name in planned)
             fingerprint = _fingerprint(stage, recipe, dataset, earlier)
             planned[stage.name] = PlannedStage(stage, fingerprint, earlier)

@@ -100,6 +100,10 @@ class Stage(nn.Module, ABC, Generic[Example]):
     def wanted(cls, recipe: Recipe) -> bool: ...
 
     @classmethod
+    def has_input(cls, recipe: Recipe, dataset: Dataset) -> bool:
+        return dataset.counts[cls.needs[0]] > 0
+
+    @classmethod
     def starts_from(cls, recipe: Recipe) -> tuple[str, ...]:
         """The earlier stages whose weights `start` takes, if they ran."""
         return ()

@@ -46,6 +46,9 @@ class Design:
                 "The space searches how knowledge is selected, but the dataset has none. "
                 "Prepare it with a catalogue, or with chats that have `knowledge`."
             )
+        votes = [key for key in space.options if key.startswith("contrastive.relevance.")]
+        if votes and not dataset.counts["requests.train"]:
+            raise UserError(f"The space searches {votes[0]}, but the dataset has no requests.")
         if not dataset.counts["chats.valid"]:
             raise UserError("Trials are scored on validation chats, and the dataset has none.")
         shared = (planned.fingerprint for planned in plan.stages if planned.name not in touched)

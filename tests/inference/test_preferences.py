@@ -33,8 +33,8 @@ def test_a_disliked_item_pushes_down_what_resembles_it(pipeline):
         return scores["002"] / scores["007"]
 
     # The model hears "I hated it" each time.
-    assert odds("I hated Amber Kettle") < odds("I hated it") / 10
-    assert odds("I hated Amber Kettle") < odds("I loved Amber Kettle") / 10
+    assert odds("I hated Amber Kettle") < odds("I hated it") / 2
+    assert odds("I hated Amber Kettle") < odds("I loved Amber Kettle") / 2
     answer = pipeline.recommend("loved amber kettle, hated jade teapot", k=12)
     assert [(m.id, m.stance) for m in answer.mentions] == [("000", "liked"), ("008", "disliked")]
     assert not {"000", "008"} & set(ids(answer))

@@ -26,9 +26,8 @@ class NodeIndex:
 
     @cached_property
     def holders(self) -> csr_array:
-        """[nodes, items]: 1 where the item is that node or has it."""
-        rows = enumerate(self.catalog.items)
-        held = [[row, *(self.values[value] for value in item.values)] for row, item in rows]
+        """[nodes, items]: 1 where the item has that value."""
+        held = [[self.values[value] for value in item.values] for item in self.catalog.items]
         return incidence(held, len(self)).T.tocsr()
 
     @cached_property

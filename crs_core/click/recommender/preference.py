@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from crs_core.click.recommender.context import HistoryContext, RequestEncoder, TurnContext
 from crs_core.click.recommender.cues import Cues
 from crs_core.click.recommender.dialogues import DialogueBatch
+from crs_core.click.recommender.mentions import Mentions
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
@@ -48,16 +49,14 @@ class Preference(nn.Module):
         mentions = nodes.mentioned[batch.mention_node]
         context = self.context(*self.request(texts, idle), batch, mentions)
 
-        dialogue = batch.dialogue[rows]
-        earlier = batch.mention_turn[dialogue] < batch.position[rows, None]
-        visible = batch.is_mention[dialogue] & earlier
-        entities = keys = mentions[dialogue]
+        seen = Mentions.at(batch, rows)
+        entities = keys = mentions[seen.dialogue]
         if self.cues is not None:
-            keys = entities + self.cues.describe(context, batch, rows)
-        preference = self.mix(context.preference[rows], entities, keys, visible)
+            keys = entities + self.cues.describe(context, seen)
+        preference = self.mix(context.preference[rows], entities, keys, seen.visible)
         scores = preference @ nodes.items.T  # Eq. 8
         if self.cues is not None:
-            scores = scores + self.cues(context, batch, rows, keys, visible, nodes.item_text)
+            scores = self.cues(scores, context, seen, keys, nodes.item_text)
         return scores.float(), self.turn_type(context.summary).float()
 
     def mix(self, context: Tensor, entities: Tensor, keys: Tensor, visible: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Contrastive pre-training: requests are aligned with the items suggested for them (Eq. 2)."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -37,6 +38,10 @@ class ContrastiveStage(EncodersStage[Request]):
     def wanted(cls, recipe: Recipe) -> bool:
         return recipe.recommender.enabled and recipe.pretraining and recipe.contrastive.enabled
 
+    @classmethod
+    def has_input(cls, recipe: Recipe, dataset: Dataset) -> bool:
+        return recipe.contrastive.practice > 0 or super().has_input(recipe, dataset)
+
     def attach(self, text: TextEncoder) -> None:
         self.request = RequestEncoder(text, self.recipe.graph.width)
         self.graph.into_values.requires_grad_(False)  # Only items are aligned.
@@ -44,12 +49,14 @@ class ContrastiveStage(EncodersStage[Request]):
     @classmethod
     def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Request], list[Request]]:
         options, catalog = recipe.contrastive, dataset.catalog
+        usable = options.batch * options.max_steps if options.max_steps else math.inf
+        count = round(min(options.practice * len(catalog), usable))
         train, valid, practice = (
             _requests(suggestions, catalog, options.relevance)
             for suggestions in (
                 dataset.suggestions("train"),
                 dataset.suggestions("valid"),
-                practice_requests(catalog, options.practice, recipe.seed),
+                practice_requests(catalog, count, recipe.seed),
             )
         )
         return train + practice, valid

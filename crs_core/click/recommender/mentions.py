@@ -1,0 +1,63 @@
+"""The mentions of a batch, as each ranked position sees them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from crs_core.click.recommender.dialogues import DialogueBatch
+
+DISTANCES = 10
+OCCASIONS = 2 * 2 * DISTANCES
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """`rows` picks the batch's positions that are ranked. Most tensors are [rows, mentions]."""
+
+    batch: DialogueBatch
+    rows: Tensor
+    dialogue: Tensor
+    """[rows]"""
+    turn: Tensor
+    ago: Tensor
+    """How many turns lie between."""
+    visible: Tensor
+    is_item: Tensor
+    """False for those of later turns."""
+    superseded: Tensor
+    """Whether an earlier turn than the position's has named the same node again."""
+
+    @classmethod
+    def at(cls, batch: DialogueBatch, rows: Tensor) -> Self:
+        dialogue, position = batch.dialogue[rows], batch.position[rows, None]
+        turn = batch.mention_turn[dialogue]
+        return cls(
+            batch,
+            rows,
+            dialogue,
+            turn,
+            ago=(position - 1 - turn).clamp(min=0),
+            visible=batch.is_mention[dialogue] & (turn < position),
+            is_item=batch.is_item[dialogue] & (turn < position),
+            superseded=batch.repeated_at[dialogue] < position,
+        )
+
+    @property
+    def occasion(self) -> Tensor:
+        """One of `OCCASIONS`: an item or a value, whose, and how long ago."""
+        kind = 2 * self.is_item + self.batch.is_user[self.dialogue].gather(1, self.turn)
+        return kind * DISTANCES + self.ago.clamp(max=DISTANCES - 1)
+
+    def by_node(self, each: Tensor) -> Tensor:
+        """The sums over each node's mentions: [rows, the batch's nodes]. Items come first."""
+        sums = each.new_zeros(len(self.rows), len(self.batch.nodes))
+        return sums.scatter_add(1, self.batch.mention_node[self.dialogue], each)
+
+    def counted(self, items: int) -> Tensor:
+        """A mask [rows, items] of what each row's chat has added to `Company`."""
+        own = torch.zeros(len(self.batch.dialogues), items, dtype=torch.bool)
+        for marks, dialogue in zip(own, self.batch.dialogues, strict=True):
+            marks[list(dialogue.counted)] = True
+        return own.to(self.rows.device)[self.dialogue]
