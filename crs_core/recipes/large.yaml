@@ -10,6 +10,8 @@ contrastive:
   batch: 128 # The batch's other items are the negatives.
   epochs: 5
   max_steps: 5000
+  lr: 1.0e-3
+  validations: 4
   pretrained_lr: 2.0e-5
 recommender:
   batch: 64

@@ -104,7 +104,6 @@ class RecommenderOptions(Schedule):
     user_targets: NonNegative = 0.4
     later_targets: NonNegative = 0.3
     type_weight: NonNegative = 0.3
-    epochs: Positive = 5
     weight_decay: NonNegative = 0.3
     min_steps: NonNegativeInt = 80
     validations: PositiveInt = 6

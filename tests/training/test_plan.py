@@ -55,7 +55,9 @@ def test_a_change_alters_the_fingerprints_that_depend_on_it(dataset, change, aff
 def test_without_requests_default_skips_pretraining_and_the_paper_refuses(tmp_path):
     prepare(replace(write_files(tmp_path), requests=[]), tmp_path / "data")
     dataset = Dataset.open(tmp_path / "data")
-    assert list(plan_stages(load_recipe("default", [BOTH]), dataset).skipped) == ALL[:3:2]
+    assert list(plan_stages(load_recipe("default", [BOTH]), dataset).skipped) == ["rationales"]
+    unpractised = load_recipe("default", [BOTH, "contrastive.practice=0"])
+    assert list(plan_stages(unpractised, dataset).skipped) == ALL[:3:2]
     with pytest.raises(UserError, match="contrastive stage needs requests"):
         fingerprints(dataset, recipe="click-paper")
 
