@@ -13,6 +13,7 @@ from crs_core.inference.device import best_device
 from crs_core.inference.filters import Filters
 from crs_core.inference.meanings import Meanings
 from crs_core.inference.obeying import Obeying, as_range
+from crs_core.inference.probes import Probes
 from crs_core.inference.reading import Reader, Reading, read_plainly
 from crs_core.inference.schema import Constraint, ItemMention, Query, RankedItem, Recommendation
 from crs_core.understanding.intents import plain_type
@@ -29,6 +30,7 @@ class Ranker:
     def __init__(self, bundle: Bundle) -> None:
         self._catalog, self._version = bundle.catalog, bundle.version
         self._model = StoredRecommender(bundle, best_device())
+        self._probes = Probes(self._model)
         self._rules = bundle.recipe.chat.rules
         self._filters = Filters(bundle.catalog)
         self._sequels = Sequels(bundle.catalog)
@@ -36,8 +38,8 @@ class Ranker:
         self._obeying = Obeying(self._filters, wishes.values.categories)
         self._read: Callable[[Sequence[Message]], Reading]
         if self._rules:
-            meanings = Meanings(self._model, bundle.catalog, wishes.values.categories)
-            self._read = Reader(bundle.linker, wishes, meanings)
+            meanings = Meanings(self._probes, bundle.catalog, wishes.values.categories)
+            self._read = Reader(bundle.linker, wishes, meanings, self._probes)
         else:
             self._read = partial(read_plainly, linker=bundle.linker)
 
@@ -55,6 +57,9 @@ class Ranker:
         allowed = self._filters.allowed(query, named | sequels)
         if disliked := reading.disliked[-MOST_DISLIKES:]:
             scores = scores - AVERSION * self._model.resemblance(disliked)
+        if reading.refused:
+            lifts = torch.stack(list(map(self._probes.lift, set(reading.refused))))
+            scores = scores - lifts.amax(0).clamp(min=0)
         if reading.wishes:
             scores = torch.from_numpy(self._obeying(scores.numpy(), reading.wishes, allowed, named))
         rows = torch.from_numpy(allowed.nonzero()[0])

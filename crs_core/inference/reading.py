@@ -1,13 +1,17 @@
 """A conversation as the ranker needs it: what it names, and what the user makes of that."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from crs_core.data.records import Message
+from crs_core.inference.hearing import heard_turns
+from crs_core.inference.meanings import Meanings
+from crs_core.inference.probes import Probes
+from crs_core.understanding.aversions import MOST_TOPICS, standing_aversions
 from crs_core.understanding.linker import Linker, Mention
 from crs_core.understanding.restarts import last_restart
 from crs_core.understanding.stance import Stances, disliked_items, read_stances
-from crs_core.understanding.turns import Turn, link_messages, merge_turns, retitled
+from crs_core.understanding.turns import Turn, link_messages, merge_turns
 from crs_core.understanding.wishes import Wish, refused_values
 from crs_core.understanding.wishing import WishReader
 
@@ -20,12 +24,14 @@ class Reading:
     stances: Stances
     turns: list[Turn]
     heard: list[Turn]
-    """The turns for the model, which takes every mention for a liking."""
+    """See `heard_turns`."""
     wishes: list[Wish] = field(default_factory=list)
     just_wished: bool = False
     """Whether the last message states a wish."""
     disliked: Sequence[str] = ()
     """In the order of their first mention."""
+    refused: Sequence[str] = ()
+    """The kinds of item that the user has turned down, in words."""
 
     @property
     def named(self) -> list[str]:
@@ -41,12 +47,9 @@ def read_plainly(messages: Sequence[Message], linker: Linker) -> Reading:
 
 class Reader:
     def __init__(
-        self,
-        linker: Linker,
-        wishes: WishReader,
-        meanings: Callable[[Sequence[Message]], Mapping[str, str]],
+        self, linker: Linker, wishes: WishReader, meanings: Meanings, probes: Probes
     ) -> None:
-        self._linker, self._wishes, self._meanings = linker, wishes, meanings
+        self._linker, self._wishes, self._meanings, self._probes = linker, wishes, meanings, probes
 
     def __call__(self, conversation: Sequence[Message]) -> Reading:
         messages, all_mentions = conversation, link_messages(conversation, self._linker)
@@ -61,23 +64,11 @@ class Reader:
         wishes = self._wishes.read(messages, mentions, self._meanings(messages))
         turns = merge_turns(messages, mentions)
         disliked, refused = disliked_items(stances), set(refused_values(wishes))
-        heard = _without(messages, mentions, disliked, refused) if disliked or refused else turns
+        averse = standing_aversions(messages, mentions, self._probes.is_a_kind)
+        heard = heard_turns(messages, mentions, averse, disliked, refused)
+        values = [wish.values[0] for wish in wishes if wish.values and not wish.wanted]
+        kinds = [each.topic for found in averse for each in found]
+        kinds += filter(self._probes.is_a_kind, values[-MOST_TOPICS:])
         just_wished = any(wish.message == len(messages) - 1 for wish in wishes)
         shunned = list(dict.fromkeys(i for turn in turns for i in turn.items if i in disliked))
-        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, shunned)
-
-
-def _without(
-    messages: Sequence[Message],
-    mentions: Sequence[list[Mention]],
-    items: Collection[str],
-    values: Collection[str],
-) -> list[Turn]:
-    """The titles leave the text too, since the text encoder knows many of them."""
-    reworded, kept = [], []
-    for message, found in zip(messages, mentions, strict=True):
-        gone = [m for m in found if m.kind == "item" and m.key in items]
-        reworded.append(replace(message, content=retitled(message.content, gone, lambda _: "it")))
-        rest = (m for m in found if m.key not in (items if m.kind == "item" else values))
-        kept.append([replace(m, start=None, end=None) for m in rest])
-    return merge_turns(reworded, kept)
+        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, shunned, kinds)

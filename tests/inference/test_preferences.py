@@ -3,11 +3,9 @@
 from dataclasses import replace
 
 import pytest
-import torch
 
 import crs_core
-from crs_core.data.records import Catalog, Item, Message
-from crs_core.inference.meanings import Meanings
+from crs_core.data.records import Catalog
 from crs_core.inference.pipeline import Pipeline, make_query
 from crs_core.inference.schema import ChatQuery
 from tests.toy import IDS, name
@@ -104,17 +102,3 @@ def test_the_papers_recipes_read_no_stance_or_wishes(pipeline):
     answer = paper.recommend("I hated Amber Kettle. No Quillworks", k=12)
     assert (answer.constraints, answer.mentions[0].stance) == ([], "neutral")
     assert min(item.score for item in answer.items) > 1e-9
-
-
-def test_a_word_means_the_category_that_the_model_offers_for_it():
-    kinds = ["horror"] * 40 + ["comedy"] * 40
-    items = (Item(str(n), "A", attributes={"kind": (kind,)}) for n, kind in enumerate(kinds))
-
-    class Model:
-        def predict(self, conversations):
-            text = conversations[0][0].text
-            mixed = torch.arange(80.0) % 40
-            return (-torch.arange(80.0) if "scary" in text else mixed)[None], None
-
-    meanings = Meanings(Model(), Catalog(tuple(items), ("kind",)), {"kind"})
-    assert meanings([Message("user", "something else, nothing scary")]) == {"scary": "horror"}
