@@ -29,7 +29,7 @@ def heard_turns(
 
 def _reworded(text: str, cuts: list[tuple[int, int, str]]) -> str:
     """Of two cuts that overlap, the first counts."""
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end, words in sorted(cuts):
         if start >= done:
             parts += text[done:start], words

@@ -105,12 +105,14 @@ class RecommenderStage(EncodersStage[Lesson]):
 
     def _item_loss(self, scores: Tensor, named: Tensor, places: Places) -> Total:
         """Later turns' items compete with the new items alone: they say nothing about repeats."""
-        options, cases = self.recipe.recommender, []
-        for row, (dialogue, position) in enumerate(places):
-            for item, weight, later in dialogue.targets(position, options, self.training):
-                cases.append((row, self.index.items[item], later, weight))
-        rows, targets, later = (self._longs([case[n] for case in cases]) for n in range(3))
-        weights = [case[3] for case in cases]
+        options = self.recipe.recommender
+        cases = [
+            ((row, self.index.items[item], int(is_later)), weight)
+            for row, (dialogue, position) in enumerate(places)
+            for item, weight, is_later in dialogue.targets(position, options, self.training)
+        ]
+        rows, targets, later = (self._longs([case[n] for case, _ in cases]) for n in range(3))
+        weights = [weight for _, weight in cases]
         losses = candidate_loss(scores, rows, targets)
         unnamed = 1 - (scores.softmax(1) * named).sum(1)
         losses = losses + later * unnamed.clamp(min=1e-4).log()[rows]
