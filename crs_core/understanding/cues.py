@@ -51,7 +51,7 @@ _HATE = (
     r"(?:zero|no|low|little) (?:interest|tolerance|patience|appetite|time|desire|mood|use|love)|"
     r"(?:scared|afraid|wary) of|(?:grown|grew) out of|outgrown|refuses? to (?:watch|read|see|buy)|"
     r"turned off by|"
-    r"(?:my|our) fill of|last thing)"
+    r"(?:my|our) fill of|last thing|none of (?:them|these|those|it) (?:is|are|can be|should be))"
 )
 _LEAVE_OUT = (
     r"(?:avoid(?:ing)?|skip|exclud(?:e|ing)|except|without|minus|leave out|rule out|spare me|"
@@ -93,7 +93,10 @@ _BEFORE: dict[str, str] = {
         r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
         r"(?:how|what) about|lets|tonight|today|switch to|make (?:it|that)|"
         r"feel like|why not|maybe|perhaps|go (?:with|for)|bring on|craving|"
-        r"try|got(?= an?y? ¤)"
+        r"try|got(?= an?y? ¤)|(?:has|have|needs?|got) to (?:be|have|star|feature|include)|"
+        r"(?:must|should) (?:be|have|star|feature|include)(?= (?:an? |from |by |the ){0,2}¤)|"
+        r"(?:is asking|asks|asked|wonders|wondering) (?:for|if|whether)|insists? on|"
+        r"stick (?:to|with)|preferably|ideally|make sure"
     ),
     "liked": (
         r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"
@@ -157,7 +160,7 @@ VERDICT = re.compile(
 # A clause that describes an item, where a value is no wish: "it was a great comedy".
 REMARK = re.compile(
     r"(?:^|\b(?:i think|i thought|i heard|yes|yeah|oh|and) )(?:(?:it|that|this|he|she|they|§)"
-    r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to be)|"
+    r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to )|"
     r"(?:is|was|does|did|isnt|wasnt) (?:it|that|this|he|she|§)|(?:is|was) ¤)"
 )
 # The writer takes back the refusal that came before.

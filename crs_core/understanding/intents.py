@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 
 from crs_core.understanding.closings import closing
+from crs_core.understanding.cues import NOT
+from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
 from crs_core.understanding.turns import Turn, TurnType, fresh_items
 
 # A longer turn is no simple question.
 MANY_WORDS = 40
 SHORT_QUESTION_WORDS = 6
 SHORT_WORDS = 8
+PHRASE_WORDS = 4
 
 _REQUEST = re.compile(
     r"\b(recommend|suggest|(any|some|other|more|good|need|for) (\w+ )?(recommendations?|"
@@ -52,12 +55,21 @@ _QUESTION = re.compile(
     rf"(?:[,;]|\band|\bbut) ({_ASKS}[^.!?]*)\?"
 )
 _REFERENCE = re.compile(r"\b(its?\b|(that|this)( one\b|( \w+)?$)|tell me more)")
-_FILLER = r"\W{0,9}(?:(?:oh|ah|um+|hm+|well|ok|okay|sorry)\W{1,9}){0,2}"
+_FILLER = r"\W{0,9}(?:(?:o+h+|ah+|um+|hm+|m+|eh|well|ok|okay|sorry|hell|heck|god)\W{1,9}){0,2}"
 _YES = re.compile(
     rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n))\b", re.I
 )
+# These agree to a proposal, but after an offer they accept it.
+_GOES_ALONG = re.compile(
+    rf"{_FILLER}(?:go (?:on|ahead|for it)|why not|let['’]?s (?:do|try|go with) (?:it|that)|"
+    r"(?:that )?(?:sounds (?:good|great|fun|perfect)|works)|good idea|please do|"
+    r"(?:i |i['’]?d )?love (?:it|that|them|one|to)|(?:ok|okay|alright|perfect)\W{0,3}$)"
+    r"(?!\w|.{0,20}\bbut\b)",
+    re.IGNORECASE,
+)
 _NO = re.compile(
-    rf"{_FILLER}(?:no+|nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
+    rf"{_FILLER}(?:(?:no+|nope|nah) )?(?:no+|not (?:today|now|this time)|"
+    r"(?:i )?(?:hate|can['’]?t stand) (?:it|them|those)|nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
     r"(?:i['’]?d )?rather not|not (?:a fan|my thing|for me|so much)|ugh|god no)"
     r"(?:,? thanks?(?: you)?| way)?(?: ?[.,!;]|\s?$)",
     re.IGNORECASE,
@@ -82,6 +94,16 @@ _MOVES_ON = re.compile(
     r"(?:did|do)(?: not|n['’]?t) (?:like|want)|hated?|meh|boring|pass|skip|"
     r"different|one more|more please)\b|^more\b"
 )
+# A phrase with one of these is a reaction or a sentence, and no thing that is asked for.
+_NO_THING = re.compile(
+    rf"\b(?:{PRAISE}|{COMPLAINT}|{AVERSION}|{NOT}|{_SMALL_TALK.pattern}|\w+(?:ly|ed)|(?:ha|he)+h?|"
+    r"lo+l+|lmao|wo+w|whoa|omg|o+h+|a+h+|a+w+|h*m+|u+[mh]+|huh|oops|o?k+|okay|alright|gotcha|"
+    r"yes|yeah?|yep|yup|no+|nah|sure|true|same|indeed|agree|sorry|sweet|neat|classic|fair|wait|"
+    r"damn|dang|yikes|weird|whatever|n?vm|nevermind|idk|brb|sec|moment|again|too|very|so|already|"
+    r"i|im|ill|ive|id|me|my|we|you|u|he|hes|she|shes|they|it|its|that|thats|this|those|is|was|are|"
+    r"do|did|will|sounds?|looks?|seems?|who|why|how|when|where|which|one|bye)\b"
+)
+_POLITE = re.compile(r"\b(?:please|pls|plz|maybe|perhaps|then|instead|tonight|today)\b|['’]")
 _GREETING = re.compile(
     r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|morning|afternoon|evening|help|"
     r"thanks?|sup|how are you)\b"
@@ -92,7 +114,9 @@ def yes_or_no(text: str, asked: str) -> bool | None:
     """How `text` answers what the assistant `asked`, if that was about the user's taste."""
     if _OF_EXPERIENCE.search(asked):
         return None
-    return True if _YES.match(text) else False if _NO.match(text) else None
+    if _YES.match(text) or _GOES_ALONG.match(text):
+        return True
+    return False if _NO.match(text) else None
 
 
 def declines(text: str, offer: str) -> bool:
@@ -174,6 +198,8 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False)
         return "recommendation"
     if wished or _REQUEST.search(_THANKED.sub("", text + " ")) or _moves_on(turns):
         return "recommendation"
+    if len(turns) > 1 and turns[-2].items and _names_a_thing(text):
+        return "recommendation"
     # An empty turn is what "start over" leaves.
     return "question" if opens and (not text or _GREETING.search(text)) else None
 
@@ -181,6 +207,15 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False)
 def _substantial(turn: Turn) -> bool:
     content = (w for w in re.findall(r"\w{4,}", turn.wording) if not _SMALL_TALK.fullmatch(w))
     return bool(turn.items or turn.values) or len(list(content)) > 1
+
+
+def _names_a_thing(text: str) -> bool:
+    """Whether a short turn ends on a bare phrase, as "forget that, zombies please" does."""
+    if len(text.split()) > SHORT_WORDS:
+        return False
+    clauses = [c for c in re.split("[,.!?;]", _POLITE.sub("", text)) if c.strip()] or [""]
+    short = len(clauses[-1].split()) <= PHRASE_WORDS and re.search("[a-z]{4}", clauses[-1])
+    return bool(short) and not _NO_THING.search(clauses[-1])
 
 
 def _moves_on(turns: Sequence[Turn]) -> bool:

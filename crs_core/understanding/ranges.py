@@ -20,19 +20,32 @@ _DATE = (
     r"(?:(?:early|mid|late)[ -])?(?:(?:1\d|20|['’])?\d0['’]?s|(?:1\d|20)\d\d|"
     rf"{'|'.join(_DECADES)}|(?:[12]\d(?:th|st)|this|last) century)"
 )
+_EARLIER = "earlier|older|before|below|prior"
 _PERIOD = re.compile(
     r"(?<![\w$€£.,])(?:(?P<lead>between|(?:new|lat|old|earli)er than|more recent than|after|post|"
-    r"since|before|pre|prior to|until|up to|around)[ -](?:the )?(?:year )?)?"
-    rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|until) )(?:the )?"
+    r"since|in or after|starting(?: in| from)?|before|pre|"
+    r"prior to|until|till|up to|around)[ -](?:the )?(?:year )?)?"
+    rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|thru|until|till) )(?:the )?"
     rf"(?P<last>{_DATE}))?(?!\w)"
-    r"(?P<tail>\+| (?:or|and) (?:later|newer|after|up|beyond|more recent|earlier|older|before)\b"
-    rf"(?! (?:the )?{_DATE})| onwards?\b| on\b(?! \w)| to (?:now|today)\b)?",
+    rf"(?P<tail> ?\+| (?:or|and|&) (?:later|newer|after|up|above|beyond|more recent|{_EARLIER})\b"
+    rf"(?! (?:the )?{_DATE})|(?: and)? (?:on|up|for)wards?\b|"
+    r"(?: and)? on\b(?! (?!please|pls|only)\w)| at the (?:earliest|oldest|latest|newest)\b|"
+    r"(?: to | until | ?- ?)(?:the )?(?:now|today|present)\b)?",
     re.IGNORECASE,
 )
+_BACKWARDS = re.compile(f"{_EARLIER}|latest|newest")
 _RELATIVE = re.compile(
     rf"\b(?:(?:last|past) (?:(?P<count>\d\d?|{'|'.join(_COUNTS)}) years|decade)|"
-    r"(?:(?<=thing )|(?<=thing more )|(?<=thing too ))(?P<age>recent|newer|modern|older|old))\b"
-    r"(?! than)",
+    r"(?:(?<=from )|(?<=released )|(?<=published ))(?P<year>this|last) year)\b",
+    re.IGNORECASE,
+)
+# The age is the item's, and not a person's or a setting's.
+_AGE = re.compile(
+    r"(?:^|\b(?:\w{2,5}thing(?: too| more| a bit| fairly| really)?|not (?:too|that|very)|no|"
+    r"any|some|only|more|prefer|want|like|love|hate|have|of|the(?= \w+er )|an?) )"
+    r"(?P<age>recent|newer|modern|older|old|new(?= releases?))\b"
+    r"(?![ -](?:than|for|to|enough|school|fashion\w*|days?|times?|soul|age|west|favou?rites?|"
+    r"friends?|m[ae]n|wom[ae]n|lady|guy|people|folks|kids?|child\w*|brother|sister|one but)\b)",
     re.IGNORECASE,
 )
 _TOO = re.compile(
@@ -45,7 +58,11 @@ _OTHER_DATE = re.compile(
     r"(?<!how about)(?<!what about) (?:the )?$",
     re.IGNORECASE,
 )
-_DATES_A_YEAR = re.compile(r"\b(?:from|in|of|an?|year|any|best|good) $|^\W*$", re.IGNORECASE)
+_DATES_A_YEAR = re.compile(
+    r"\b(?:from|in|of|an?|year|any|best|good|so|say|only|just|maybe|try|released|"
+    r"published|(?:how|what) about) $|^\W*$",
+    re.IGNORECASE,
+)
 _NUMBER = r"[$€£¥]?\d[\d,.]{0,12}(?<![,.])(?: ?[$€£¥])?"
 _AMOUNT = re.compile(
     r"\b(?:(?P<below>under|below|(?:less|fewer|shorter|cheaper|lower) than)|"
@@ -106,8 +123,9 @@ class Ranges:
         if self._numeric:
             yield from self._amounts(text)
         if self._years:
-            yield from _periods(text)
-            yield from self._relative(text)
+            dated = [*_periods(text), *self._relative(text)]
+            # In "something old, like the 50s", the period says how old.
+            yield from dated or self._aged(text)
 
     def _amounts(self, text: str) -> Iterator[Found]:
         for found in _AMOUNT.finditer(text):
@@ -138,15 +156,20 @@ class Ranges:
 
     def _relative(self, text: str) -> Iterator[Found]:
         """By the catalogue and not the clock, so that a bundle's answers don't change."""
-        years, quarter = self._years, len(self._years) // 4
         for found in _RELATIVE.finditer(text):
-            if (age := (found["age"] or "").lower()).startswith("old"):
-                yield *found.span(), Bounds(YEAR, high=years[quarter])
-            elif age:
-                yield *found.span(), Bounds(YEAR, years[-1 - quarter])
+            count = (found["count"] or "ten").lower()
+            back = _COUNTS.get(count) or int(count)
+            if found["year"]:
+                back = int(found["year"].lower() == "last")
+            yield *found.span(), Bounds(YEAR, self._years[-1] - back)
+
+    def _aged(self, text: str) -> Iterator[Found]:
+        years, quarter = self._years, len(self._years) // 4
+        for found in _AGE.finditer(text):
+            if found["age"].lower().startswith("old"):
+                yield *found.span("age"), Bounds(YEAR, high=years[quarter])
             else:
-                count = (found["count"] or "ten").lower()
-                yield *found.span(), Bounds(YEAR, years[-1] - (_COUNTS.get(count) or int(count)))
+                yield *found.span("age"), Bounds(YEAR, years[-1 - quarter])
 
 
 def beyond(year: int, text: str) -> Bounds | None:
@@ -167,9 +190,9 @@ def _periods(text: str) -> Iterator[Found]:
         bounds = Bounds(YEAR, low, high)
         if found["last"]:
             bounds = bounds.widened(Bounds(YEAR, *_years(found["last"])))
-        elif lead == "since" or (tail and not tail.endswith(("earlier", "older", "before"))):
+        elif lead.startswith(("since", "start", "in or")) or (tail and not _BACKWARDS.search(tail)):
             bounds = Bounds(YEAR, low)
-        elif tail or lead in ("until", "up to"):
+        elif tail or lead in ("until", "till", "up to"):
             bounds = Bounds(YEAR, high=high)
         elif lead.startswith(("before", "pr", "older", "earlier")):
             bounds = Bounds(YEAR, high=low - 1)

@@ -6,13 +6,14 @@ from itertools import groupby
 
 from crs_core.understanding.attitudes import Context, Slot, read_attitudes
 from crs_core.understanding.attributes import attribute_spans
-from crs_core.understanding.cues import Attitude
+from crs_core.understanding.cues import BEFORE, Attitude
 from crs_core.understanding.intents import requests
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Bounds, Ranges
 from crs_core.understanding.tone import Surroundings, leaning
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Statement, Wish
+from crs_core.understanding.words import Span
 
 # "With my family" and "I'm a history teacher" are about the user.
 _OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|(?<!enough )with the) $")
@@ -24,17 +25,26 @@ _QUALIFIED = re.compile(
 _AFTER_A_TITLE = re.compile(r"(?<!like )§ (?:with|by|starring|because of) $")
 _DESCRIBES = re.compile(r"s? (?:§|(?:\w+ )?is §|in (?:§|that|this)(?!\w)|is in (?:§|it)|was )")
 _QUALITY = re.compile(
-    r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no) "
-    r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?([a-z]{4,20})\b",
+    r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no|less|(?<!me )too) "
+    r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?"
+    r"(?!(?:more|else|like|with|that|from|much|many|thanks?|please)\b)([a-z]{4,20})\b",
     re.IGNORECASE,
 )
+_EXCESS = re.compile(
+    r"(?:^|\b(?:its|thats|is|was|(?:sound|look|seem)s|bit|little|way|far|no|nah|ugh) )too $"
+)
+# After these a title that is also a surname or a year is not the title.
+_NO_TITLE = re.compile(r"\b(?:an?|any|some|by|from|year|out in) $", re.IGNORECASE)
 # The value is a fact about something else: "this ¤", "are they about ¤?", "it was made in ¤".
 _A_FACT = re.compile(
     r"\b(?:(?:of|about|is|was|read|for) th(?:is|at)|was (?:also )?\w+(?:ed|en|de) in) $|"
     r"^(?:are|were|do|did)(?:nt)? (?:they|these|those|all|any of)\b"
 )
 _UNTRIED = re.compile(r"\b(?:never|havent|not) (?:seen|watched|read|tried) (?!many|any of)")
-_LATELY = re.compile(r"\b(?:in (?:a \w*\s?(?:while|time)|ages|years|forever)|lately|yet)\b")
+_NEVER_YET = re.compile(r"\b(?:(?:have|ive|has) (?:never|not)|havent) read (?:any )?$")
+_LATELY = re.compile(
+    r"\b(?:in (?:a \w*\s?(?:while|time)|ages|years|forever)|lately|yet|(?:like|want) to)\b"
+)
 # "Others besides A that ¤ made" sets only A aside.
 _OWN_CLAUSE = re.compile(r"\b(?:besides|other than|apart from|except) (?:\S+ ){1,5}(?:that|by) $")
 
@@ -59,12 +69,18 @@ class Statements:
             attitude = leaning(around, _cued(context, asks))
             for n in run:
                 gap = text[slots[n - 1].end : slots[n].start] if n > run[0] else ""
-                compound = gap in (" ", "-")
-                if (subject := subjects[n]) and _is_a_wish(attitude, context, compound):
+                compound = n > run[0] and gap in ("", " ", "-")
+                if (subject := subjects[n]) and _is_a_wish(attitude, context):
                     wish = self.wish(subject, attitude, context.before, context.after)
                     person = isinstance(subject, str) and not self._values.is_category(subject)
-                    joint = (compound and not wish.bounds) or (person and "or" not in gap.split())
+                    joint = compound and not wish.bounds
+                    joint |= person and wish.wanted and "or" not in gap.split()
                     yield Statement(wish, attitude, slots[n].start, joint)
+
+    def subjects(self, text: str, found: list[Mention]) -> list[tuple[int, str | Bounds | None]]:
+        """Where each value, range or item (None) starts, whatever is said of it."""
+        slots, subjects = self._slots(text, found, {})
+        return [(slot.start, subject) for slot, subject in zip(slots, subjects, strict=True)]
 
     def wish(
         self, subject: str | Bounds, attitude: Attitude | None, before: str = "", after: str = ""
@@ -87,13 +103,16 @@ class Statements:
     ) -> tuple[list[Slot], list[str | Bounds | None]]:
         """Where the text names something, and the value or range. None stands for an item."""
         placed = [(m.start, m.end, m) for m in found if m.start is not None and m.end is not None]
-        titles = [(start, end, None) for start, end, m in placed if m.kind == "item"]
-        ends = {end for _, end, _ in titles}
+        ranges = list(self._ranges.find(text))
+        values = [(start, end, m.key) for start, end, m in placed if m.kind == "value"]
+        loose = list(self._values.find(text))
+        spans = [(start, end) for start, end, m in placed if m.kind == "item"]
+        titles = _true_titles(text, spans, [other[:2] for other in (*ranges, *loose)])
+        ends = {end for _, end in titles}
         candidates: list[tuple[int, int, str | Bounds | None]] = [
-            *titles,
-            *(r for r in self._ranges.find(text) if not _dates_a_title(text, r[0], ends)),
-            *((start, end, m.key) for start, end, m in placed if m.kind == "value"),
-            *self._values.find(text),
+            *((start, end, None) for start, end in titles),
+            *(r for r in ranges if not _dates_a_title(text, r[0], ends)),
+            *sorted(values + loose, key=lambda value: value[0] - value[1]),
             *((*span, meanings[word]) for span, word in qualities(text) if word in meanings),
         ]
         taken, kept = bytearray(len(text)), []
@@ -108,6 +127,23 @@ class Statements:
 def qualities(text: str) -> Iterator[tuple[tuple[int, int], str]]:
     """The words that may describe what is wanted, as in "nothing scary", with their spans."""
     return ((found.span(1), found[1].lower()) for found in _QUALITY.finditer(text))
+
+
+def _true_titles(text: str, titles: list[Span], others: list[Span]) -> list[Span]:
+    """Without those that are part of a name, a range or a cue, as in "2010 and up"."""
+    cues = [cue.span() for cue in BEFORE.finditer(text)] if titles else []
+    around = {n: span for span in sorted(cues + others, key=_length) for n in range(*span)}
+
+    def stands(title: Span) -> bool:
+        if (other := around.get(title[0])) is None or other[1] < title[1]:
+            return True
+        return other == title and not _NO_TITLE.search(text[max(title[0] - 8, 0) : title[0]])
+
+    return list(filter(stands, titles))
+
+
+def _length(span: Span) -> int:
+    return span[1] - span[0]
 
 
 def _dates_a_title(text: str, start: int, title_ends: set[int]) -> bool:
@@ -125,7 +161,9 @@ def _surroundings(text: str, slots: list[Slot], first: int, last: int) -> Surrou
 
 def _cued(context: Context, asks: bool) -> Attitude | None:
     """The cue's attitude, but for those that a value doesn't inherit."""
-    if context.attitude == "neutral":
+    if _EXCESS.search(context.before):
+        return "disliked"
+    if context.attitude == "neutral" or _NEVER_YET.search(context.before):
         # "I've never tried a ¤. Where do I start?", "I haven't seen a ¤ in ages."
         untried = _UNTRIED.search(context.before)
         return "asked" if untried and (asks or _LATELY.search(context.after)) else "neutral"
@@ -134,12 +172,11 @@ def _cued(context: Context, asks: bool) -> Attitude | None:
     return context.attitude
 
 
-def _is_a_wish(attitude: Attitude | None, context: Context, compound: bool) -> bool:
+def _is_a_wish(attitude: Attitude | None, context: Context) -> bool:
     if attitude == "neutral" or _OF_THE_USER.search(context.before):
         return False
     if context.attitude is None and _A_FACT.search(context.before):
         return False
     if attitude == "disliked":
-        # "No romantic comedies" leaves other comedies.
-        return not (compound or _QUALIFIED.match(context.after))
+        return not _QUALIFIED.match(context.after)
     return not (_AFTER_A_TITLE.search(context.before) or _DESCRIBES.match(context.after))

@@ -3,15 +3,28 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import TypeVar
 
 from crs_core.data.records import Catalog
 from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, holds_categories
+from crs_core.understanding.nicknames import (
+    CLIPPED,
+    KNOWN_ITEMS,
+    KNOWN_SHARE,
+    Misspelt,
+    blends,
+    initials,
+    modifiers,
+)
+from crs_core.understanding.typos import Typos
 from crs_core.understanding.words import phrase
 
-# A surname stands for a person who has this many items, and this share of all who bear it.
-KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
 # A slip in a shorter word often makes another word.
 SHORTEST_MISSPELT = 6
+# A message this short may be a surname and little else.
+FEW_WORDS = 3
+
+T = TypeVar("T")
 
 _ADJECTIVES = [
     ("ion", "ed"),
@@ -24,6 +37,11 @@ _ADJECTIVES = [
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
 _BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like", "love", "from"})
+_BEFORE_A_VALUE = _BEFORE_A_NAME - {"love"} | {"a", "an", "another", "more", "good", "best", "of"}
+_BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer", "read", "hate"}
+_OWNER = re.compile(
+    r"\b(?:(?:for )?(kid)(?:['’]?s|s['’])|(\w{3,20})['’]s|for (\w{3,20}))(?!\w)", re.I
+)
 
 
 class Values:
@@ -50,14 +68,21 @@ class Values:
                 self._forms |= dict.fromkeys(_adjectives(spelt), value)
                 if len(words) == 2:
                     self._by_initials[words[0][:2], words[1][:2]].append(value)
-        self._surnames, slips = self._known_surnames(), self._known_slips()
         # A word that the catalogue's prose has in lower case is an ordinary one.
-        unusual = self._surnames.keys() | slips.keys()
-        for item in catalog.items if unusual else ():
-            for word in unusual.intersection(item.description.split()):
-                self._surnames.pop(word, None)
-                slips.pop(word, None)
-        self._forms = slips | self._forms
+        prose = {word for item in catalog.items for word in item.description.split()}
+        self._ordinary = {word.rstrip(".,;") for word in prose if word.islower()}
+        commonest = sorted(self._uses, key=lambda value: -max(self._uses[value].values()))
+        self._spelt = {self._phrases[value]: value for value in reversed(commonest)}
+        counts: dict[str, int] = {}
+        for value in commonest:
+            counts.setdefault(self._phrases[value], max(self._uses[value].values()))
+        kinds = {spelt: n for spelt, n in counts.items() if self.is_category(self._spelt[spelt])}
+        self._misspelt, self._blends = Misspelt(counts), self._unusual(blends(kinds))
+        self._initials = initials(kinds, lambda spelt: len(self.family(self._spelt[spelt])))
+        alone = {word: self._spelt[spelt] for word, spelt in modifiers(kinds).items()}
+        self._forms = alone | self._unusual(self._known_slips()) | self._forms
+        self._surnames = self._unusual(self._known_surnames())
+        self._surname_typos = Typos([s for s in self._surnames if len(s) > SHORTEST_MISSPELT])
 
     def attributes(self, value: str) -> tuple[str, ...]:
         """Every attribute that has the value, the commonest first."""
@@ -84,18 +109,55 @@ class Values:
         return tuple(dict.fromkeys([value, *(v for v in related if attributes & self._uses[v])]))
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
-        """The adjectives, slips, clipped forms and surnames that the linker leaves, with spans."""
+        """The values that the linker leaves, with their spans, which may overlap."""
         words = list(_WORD.finditer(text))
+        folded = [phrase(word[0]).replace(" ", "") or word[0] for word in words]
         for n, word in enumerate(words):
-            folded = word[0].casefold()
-            if n + 1 < len(words) and words[n + 1].start() == word.end() + 1:
-                pair = [folded, words[n + 1][0].casefold()]
-                for value in self._same_clipped(pair):
-                    yield word.start(), words[n + 1].end(), value
-            if folded in self._forms:
-                yield *word.span(), self._forms[folded]
-            elif folded in self._surnames and _stands_as_a_name(words, n):
-                yield *word.span(), self._surnames[folded]
+            size = 1
+            while (
+                size < 3 and n + size < len(words) and _adjoin(words[n + size - 1 : n + size + 1])
+            ):
+                size += 1
+            if size > 1:
+                yield from self._several(words[n : n + size], folded[n : n + size])
+            if folded[n] in self._forms:
+                yield *word.span(), self._forms[folded[n]]
+            elif folded[n] in self._blends:
+                yield from self._halves(*word.span(), folded[n])
+            elif folded[n] in self._initials:
+                if word[0].isupper() or (n and folded[n - 1] in _BEFORE_A_VALUE):
+                    yield *word.span(), self._spelt[self._initials[folded[n]]]
+            elif (person := self._bearer(folded[n])) and _stands_as_a_name(words, n):
+                yield *word.span(), person
+        for found in _OWNER.finditer(text):
+            # "Children's", "kids" and "for children" all begin "children's literature".
+            owner = "children" if found[1] else (found[2] or found[3]).casefold()
+            if " s " in self._phrases.get(value := self._forms.get(owner + "s", ""), ""):
+                yield found.start(found.lastindex or 0), found.end(), value
+
+    def _several(
+        self, words: list[re.Match[str]], folded: list[str]
+    ) -> Iterator[tuple[int, int, str]]:
+        start, end = words[0].start(), words[1].end()
+        yield from ((start, end, value) for value in self._same_clipped(folded[:2]))
+        if (pair := " ".join(folded[:2])) in self._blends:
+            yield from self._halves(start, end, pair)
+        elif not self._ordinary.issuperset(folded[:2]) and (found := self._misspelt(folded)):
+            yield start, words[found[0] - 1].end(), self._spelt[found[1]]
+
+    def _halves(self, start: int, end: int, blend: str) -> Iterator[tuple[int, int, str]]:
+        first, second = self._blends[blend]
+        yield start, start + CLIPPED, self._spelt[first]
+        yield start + CLIPPED, end, self._spelt[second]
+
+    def _bearer(self, word: str) -> str | None:
+        """The person whose surname this is, perhaps with a slip."""
+        if word in self._surnames or word in self._ordinary or word in self._with_word:
+            return self._surnames.get(word)
+        return next((self._surnames[near] for near in self._surname_typos.near(word)), None)
+
+    def _unusual(self, forms: dict[str, T]) -> dict[str, T]:
+        return {word: meant for word, meant in forms.items() if word not in self._ordinary}
 
     def _same_clipped(self, words: list[str]) -> Iterator[str]:
         """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""
@@ -151,9 +213,13 @@ def _is_kind(longer: str, spelt: str) -> bool:
     return f" {spelt} " in f" {longer} " and f" non {spelt} " not in f" {longer} "
 
 
+def _adjoin(pair: list[re.Match[str]]) -> bool:
+    return pair[0].string[pair[0].end() : pair[1].start()] in (" ", "-", "'", "’")
+
+
 def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:
     """Not as part of another person's name, nor as a word that only looks like one."""
     before = words[n - 1][0] if n else ""
-    if before.casefold() in _BEFORE_A_NAME:
+    if before.casefold() in _BEFORE_A_VALUE | _BEFORE_A_NAME or (not n and len(words) <= FEW_WORDS):
         return True
     return words[n][0].istitle() and (before.islower() or before in _OPENERS)

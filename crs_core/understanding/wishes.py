@@ -8,6 +8,12 @@ from crs_core.understanding.cues import Attitude
 from crs_core.understanding.ranges import Bounds
 
 _ALSO = re.compile(r"\b(?:also|as well|too(?! \w))\b")
+# "One that's also a comedy" and "with some romance" ask for more of the same item.
+_NARROWS = re.compile(
+    r"\b(?:(?:thats|that is|that are|but|be|is) also|with (?:some|a (?:bit|touch|hint) of|a little)|"
+    r"elements?|mixed in|thrown in|on top|add (?:some|in))\b"
+)
+_INSTEAD = re.compile(r"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b")
 _CORRECTION = re.compile(r"\b(?:actually|no wait|scratch that|second thoughts?|i mean)\b")
 
 
@@ -42,7 +48,7 @@ class Statement:
     attitude: Attitude | None
     start: int = 0
     joint: bool = False
-    """It is wanted together with its rivals, as "drama" is in "crime drama"."""
+    """It is meant together with its rivals, as "drama" is in "crime drama"."""
 
 
 def refused_values(wishes: Sequence[Wish]) -> list[str]:
@@ -53,10 +59,13 @@ def wanted_values(wishes: Sequence[Wish]) -> list[str]:
     return [value for wish in wishes if wish.wanted for value in wish.values]
 
 
-def updated(wishes: list[Wish], said: list[Statement], text: str) -> list[Wish]:
-    """The wishes after a message, whose `text` is as the cues expect it."""
+def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool) -> list[Wish]:
+    """The wishes after a message, whose `text` is as the cues expect it.
+
+    `narrows` says that it answers a question such as "What kind?".
+    """
     wanted: list[Statement] = []
-    for statement in said:
+    for statement in _one_part_refused(said, wishes):
         wish = statement.wish
         if statement.attitude == "indifferent" or not wish.wanted:
             wishes = [rest for old in wishes if (rest := _without(old, wish))]
@@ -67,8 +76,12 @@ def updated(wishes: list[Wish], said: list[Statement], text: str) -> list[Wish]:
             wanted.append(statement)
     fresh = _combined(_foremost(wanted, text))
     adds = _ALSO.search(text) and all(s.attitude != "asked" for s in wanted)
+    narrows = narrows or bool(_NARROWS.search(text))
+    narrows = narrows and not (_INSTEAD.search(text) or _CORRECTION.search(text))
     for wish in fresh:
         rivals = [old for old in wishes if old.rivals(wish) and old.message < wish.message]
+        if narrows and wish.values:
+            rivals = [old for old in rivals if old.overlaps(wish)]
         wishes = [old for old in wishes if old not in rivals]
         if rivals and wish.bounds and rivals[-1].bounds:
             wish = replace(wish, bounds=wish.bounds.narrowed(rivals[-1].bounds) or wish.bounds)
@@ -76,6 +89,18 @@ def updated(wishes: list[Wish], said: list[Statement], text: str) -> list[Wish]:
             wish = _either(rivals[-1], wish)
         wishes.append(wish)
     return [wish for wish in wishes if not (wish.bounds and wish.bounds.endless)]
+
+
+def _one_part_refused(said: list[Statement], wishes: list[Wish]) -> list[Statement]:
+    """Of "no romantic comedies" the first part is refused, unless the user wants that one."""
+    wanted = set(wanted_values([*wishes, *(statement.wish for statement in said)]))
+    kept: list[Statement] = []
+    for statement in said:
+        if statement.wish.wanted or not statement.joint or not kept or kept[-1].wish.wanted:
+            kept.append(statement)
+        elif wanted.intersection(kept[-1].wish.values[:1]):
+            kept[-1] = statement
+    return kept
 
 
 def _combined(wanted: list[Statement]) -> list[Wish]:

@@ -1,0 +1,99 @@
+"""What people make of a catalogue's values: blends, initials, first words and misspelt names.
+
+Each function takes folded values, the commonest first, with their numbers of items.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import permutations
+
+from crs_core.understanding.attributes import ITEMS_PER_CATEGORY
+
+MOST_BLENDED = 20
+# In letters: "rom" of "romcom", and "dram" or "medy" of "dramedy".
+CLIPPED, SHORTEST_HALF = 3, 4
+# "High" and "dark" mean too much else to stand for a category that they begin.
+SHORTEST_MODIFIER = 6
+# A word stands for a value that has this many items, and this share of all that bear the word.
+KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
+# A misspelt name is this like the whole, and this like each of its ends.
+LIKE_WHOLE, LIKE_END = 0.84, 0.6
+# This bounds the work for each word of a message.
+MOST_WITH_INITIALS = 40
+
+
+def blends(categories: Mapping[str, int]) -> dict[str, tuple[str, str]]:
+    """The two categories in "romcom", in "rom com" and in "dramedy"."""
+    common = [c for c, n in categories.items() if n >= ITEMS_PER_CATEGORY and c.isalpha()]
+    found = {}
+    for a, b in permutations([c for c in common if len(c) > SHORTEST_HALF][:MOST_BLENDED], 2):
+        forms = [a[:CLIPPED] + gap + b[:CLIPPED] + end for gap in ("", " ") for end in ("", "s")]
+        forms += [
+            a[:i] + b[j + 1 :]
+            for i in range(SHORTEST_HALF, len(a))
+            for j in range(1, len(b) - SHORTEST_HALF + 1)
+            if a[i - 1] == b[j]
+        ]
+        found |= {form: (a, b) for form in forms if form not in categories}
+    return found
+
+
+def initials(categories: Mapping[str, int], breadth: Callable[[str], int]) -> dict[str, str]:
+    """Such as "ya". Of categories that share them, the one of most `breadth` has them."""
+    found = {}
+    for spelt in sorted((c for c, n in categories.items() if n >= ITEMS_PER_CATEGORY), key=breadth):
+        words = spelt.split()
+        # Nobody shortens "adventure fiction", where "adventure" will do.
+        if len(words) == 2 and categories.get(words[0], 0) < ITEMS_PER_CATEGORY:
+            found[words[0][0] + words[1][0]] = spelt
+    return found
+
+
+def modifiers(categories: Mapping[str, int]) -> dict[str, str]:
+    """The words that say enough alone: "gothic" for "gothic fiction", or "childrens"."""
+    bearers = Counter[str]()
+    for spelt, count in categories.items():
+        bearers.update(dict.fromkeys(spelt.split()[:1], count))
+    found = {}
+    for spelt, count in categories.items():
+        first, *rest = spelt.split() or [""]
+        if rest and count >= max(KNOWN_ITEMS, KNOWN_SHARE * bearers[first]):
+            if len(rest) == 2 and rest[0] == "s":
+                found[first + "s"] = spelt
+            elif len(first) >= SHORTEST_MODIFIER and " ".join(rest) in categories:
+                found[first] = spelt
+    return found
+
+
+class Misspelt:
+    """Finds a value of several words by its initials, and then by its likeness."""
+
+    def __init__(self, values: Mapping[str, int]) -> None:
+        self._by_initials: defaultdict[str, list[str]] = defaultdict(list)
+        for spelt, count in values.items():
+            first, *rest = spelt.split() or [""]
+            if rest and count >= KNOWN_ITEMS:
+                for key in {first[0] + rest[0][0], first[0] + rest[-1][0]}:
+                    if len(self._by_initials[key]) < MOST_WITH_INITIALS:
+                        self._by_initials[key].append(spelt)
+
+    def __call__(self, words: Sequence[str]) -> tuple[int, str] | None:
+        """The value that the first two or three words spell, and how many of them do."""
+        scored = [
+            (likeness, size, spelt)
+            for spelt in self._by_initials.get(words[0][0] + words[1][0], ())
+            if _alike(words[0], spelt.split()[0], LIKE_END)
+            for size in range(2, len(words) + 1)
+            if (likeness := _alike("".join(words[:size]), spelt.replace(" ", ""), LIKE_WHOLE))
+            if _alike(words[size - 1], spelt.split()[-1], LIKE_END)
+        ]
+        return max(scored)[1:] if scored else None
+
+
+def _alike(typed: str, spelt: str, least: float) -> float:
+    """Their likeness, or 0 if it is under `least`."""
+    if 2 * min(len(typed), len(spelt)) < least * (len(typed) + len(spelt)):
+        return 0
+    likeness = SequenceMatcher(None, typed, spelt).ratio()
+    return likeness if likeness >= least else 0
