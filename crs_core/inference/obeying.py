@@ -37,7 +37,8 @@ class Obeying:
             firm += PENALTY / 2 * (held.any(0) & ~held.all(0))
             lost = PENALTY * ~held.any(0) * (3 if wish.message == latest else 1)
             if wish.values and self._categories.issuperset(wish.attributes):
-                loose += lost
+                # "A mystery novel" is more a wish for the rarer of the two.
+                loose += lost * (1 - held.any(0).mean() / 2)
             else:
                 firm += 1.5 * lost
         # An item that is being discussed needs no reason to come up again.

@@ -44,7 +44,8 @@ _SUITS = (
 )
 _HATE = (
     r"(?:hat(?:e|es|ed|ing)|dislike[ds]?|detest(?:ed)?|loathed?|despised?|no fan|"
-    r"(?:sick|tired|bored|enough) (?:of|with|by)|had enough|fed up|done with|burn(?:ed|t) out|"
+    r"(?:sick|tired|bored|enough) (?:to \w{5} )?(?:of|with|by)|"
+    r"had enough|fed up|done with|burn(?:ed|t) out|"
     rf"(?:im|am|were|are|so) {_DEGREE}over|"
     r"disappointed|underwhelmed|allergic|(?:gave|given) up on|"
     r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without|"
@@ -84,7 +85,7 @@ _BEFORE: dict[str, str] = {
     "neutral": (
         rf"{NOT} {_DEGREE}(?:yet )?(?:seen?|watched|read|tried|heard|know|sure|remember)|"
         r"seen|saw|watched|heard|(?:ive|have|already|just) read(?! all of| everything by)|"
-        r"used to|was thinking|"
+        r"used to|was thinking|was (?:going to|gonna) (?:ask for|say)|"
         r"(?:do|did|have) you(?= (?:ever )?(?:like|enjoy|see))(?: ever)? \w{3,5}|check out"
     ),
     "bare": rf"(?:no|nothing|none|neither|nor|non|less|{NOT}(?: have| be)?)(?= {_LINK}[§¤])",
@@ -96,7 +97,8 @@ _BEFORE: dict[str, str] = {
         r"try|got(?= an?y? ¤)|(?:has|have|needs?|got) to (?:be|have|star|feature|include)|"
         r"(?:must|should) (?:be|have|star|feature|include)(?= (?:an? |from |by |the ){0,2}¤)|"
         r"(?:is asking|asks|asked|wonders|wondering) (?:for|if|whether)|insists? on|"
-        r"stick (?:to|with)|preferably|ideally|make sure"
+        r"stick (?:to|with)|preferably|ideally|make sure|(?:hoping|begging|up|vot\w{1,3}) for|"
+        r"(?:going|settled|decided) (?:with|for|on)|(?:leaning|lean) towards?|more of an?"
     ),
     "liked": (
         r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"
@@ -135,7 +137,7 @@ AFTER = re.compile(
     rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{NOT} {_DEGREE}{_ENJOY})"
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
     rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
-    rf"(?P<asked>please|instead$|after all|it is$|"
+    rf"(?P<asked>please|instead$|after all|it is$|{_IS} back on|sounds? better|"
     rf"would be {_DEGREE}{GOOD})|"
     rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
 )
@@ -160,7 +162,7 @@ VERDICT = re.compile(
 # A clause that describes an item, where a value is no wish: "it was a great comedy".
 REMARK = re.compile(
     r"(?:^|\b(?:i think|i thought|i heard|yes|yeah|oh|and) )(?:(?:it|that|this|he|she|they|§)"
-    r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to )|"
+    r"(?: one)? ?(?:s|is|was|were|has|had|sounds?|looks?|seems?)\b(?! to |[^¤]{0,20}¤ fan)|"
     r"(?:is|was|does|did|isnt|wasnt) (?:it|that|this|he|she|§)|(?:is|was) ¤)"
 )
 # The writer takes back the refusal that came before.

@@ -63,15 +63,22 @@ _YES = re.compile(
 _GOES_ALONG = re.compile(
     rf"{_FILLER}(?:go (?:on|ahead|for it)|why not|let['’]?s (?:do|try|go with) (?:it|that)|"
     r"(?:that )?(?:sounds (?:good|great|fun|perfect)|works)|good idea|please do|"
-    r"(?:i |i['’]?d )?love (?:it|that|them|one|to)|(?:ok|okay|alright|perfect)\W{0,3}$)"
+    r"(?:i |i['’]?d )?love (?:it|that|them|him|her|one|to)|big time|totally|very much|"
+    r"(?:ok|okay|alright|perfect)\W{0,3}$)"
     r"(?!\w|.{0,20}\bbut\b)",
     re.IGNORECASE,
 )
 _NO = re.compile(
     rf"{_FILLER}(?:(?:no+|nope|nah) )?(?:no+|not (?:today|now|this time)|"
-    r"(?:i )?(?:hate|can['’]?t stand) (?:it|them|those)|nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
+    r"(?:i )?(?:hate|can['’]?t stand) (?:it|them|those|him|her)|"
+    r"nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
     r"(?:i['’]?d )?rather not|not (?:a fan|my thing|for me|so much)|ugh|god no)"
-    r"(?:,? thanks?(?: you)?| way)?(?: ?[.,!;]|\s?$)",
+    r"(?:,? thanks?(?: you)?| way| lol| haha| sorry)?(?: ?[.,!;]|\s?$)",
+    re.IGNORECASE,
+)
+_CHOICE = re.compile(
+    rf"{_FILLER}(?:the )?(?:(?P<first>first|former)|second|latter|last)(?: one| option)?"
+    r"(?: please| pls)?(?:[.,!]|$)",
     re.IGNORECASE,
 )
 # "No" to these says nothing of the user's taste.
@@ -101,13 +108,23 @@ _NO_THING = re.compile(
     r"yes|yeah?|yep|yup|no+|nah|sure|true|same|indeed|agree|sorry|sweet|neat|classic|fair|wait|"
     r"damn|dang|yikes|weird|whatever|n?vm|nevermind|idk|brb|sec|moment|again|too|very|so|already|"
     r"i|im|ill|ive|id|me|my|we|you|u|he|hes|she|shes|they|it|its|that|thats|this|those|is|was|are|"
-    r"do|did|will|sounds?|looks?|seems?|who|why|how|when|where|which|one|bye)\b"
+    r"do|did|will|sounds?|looks?|seems?|who|why|how|when|where|which|one|bye|"
+    r"^with|^from|either)\b"
+)
+_REDIRECTS = re.compile(
+    r"\b(?:forget|scra(?:p|tch)|nvm|never ?mind|actually|no+|nah|hm+|ok|okay)\b"
 )
 _POLITE = re.compile(r"\b(?:please|pls|plz|maybe|perhaps|then|instead|tonight|today)\b|['’]")
 _GREETING = re.compile(
     r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|morning|afternoon|evening|help|"
     r"thanks?|sup|how are you)\b"
 )
+
+
+def choice(text: str) -> int | None:
+    """The index of the alternative that a short answer such as "the latter" picks."""
+    found = _CHOICE.match(text)
+    return (0 if found["first"] else -1) if found else None
 
 
 def yes_or_no(text: str, asked: str) -> bool | None:
@@ -213,9 +230,9 @@ def _names_a_thing(text: str) -> bool:
     """Whether a short turn ends on a bare phrase, as "forget that, zombies please" does."""
     if len(text.split()) > SHORT_WORDS:
         return False
-    clauses = [c for c in re.split("[,.!?;]", _POLITE.sub("", text)) if c.strip()] or [""]
-    short = len(clauses[-1].split()) <= PHRASE_WORDS and re.search("[a-z]{4}", clauses[-1])
-    return bool(short) and not _NO_THING.search(clauses[-1])
+    *lead, last = [c for c in re.split("[,.!?;]", _POLITE.sub("", text)) if c.strip()] or [""]
+    short = len(last.split()) <= PHRASE_WORDS and re.search("[a-z]{4}", last)
+    return bool(short) and all(map(_REDIRECTS.search, lead)) and not _NO_THING.search(last)
 
 
 def _moves_on(turns: Sequence[Turn]) -> bool:

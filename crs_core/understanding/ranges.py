@@ -26,7 +26,7 @@ _PERIOD = re.compile(
     r"since|in or after|starting(?: in| from)?|before|pre|"
     r"prior to|until|till|up to|around)[ -](?:the )?(?:year )?)?"
     rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|thru|until|till) )(?:the )?"
-    rf"(?P<last>{_DATE}))?(?!\w)"
+    rf"(?P<last>{_DATE}|(?<=\d\d\d\d[-–])\d\d))?(?!\w)"
     rf"(?P<tail> ?\+| (?:or|and|&) (?:later|newer|after|up|above|beyond|more recent|{_EARLIER})\b"
     rf"(?! (?:the )?{_DATE})|(?: and)? (?:on|up|for)wards?\b|"
     r"(?: and)? on\b(?! (?!please|pls|only)\w)| at the (?:earliest|oldest|latest|newest)\b|"
@@ -41,7 +41,8 @@ _RELATIVE = re.compile(
 )
 # The age is the item's, and not a person's or a setting's.
 _AGE = re.compile(
-    r"(?:^|\b(?:\w{2,5}thing(?: too| more| a bit| fairly| really)?|not (?:too|that|very)|no|"
+    r"(?:^(?=\w+(?: \w+){0,2}\W*$)|"
+    r"\b(?<!was )(?:\w{2,5}thing(?: too| more| a bit| fairly| really)?|not (?:too|that|very)|no|"
     r"any|some|only|more|prefer|want|like|love|hate|have|of|the(?= \w+er )|an?) )"
     r"(?P<age>recent|newer|modern|older|old|new(?= releases?))\b"
     r"(?![ -](?:than|for|to|enough|school|fashion\w*|days?|times?|soul|age|west|favou?rites?|"
@@ -188,8 +189,10 @@ def _periods(text: str) -> Iterator[Found]:
             continue
         low, high = _years(found["first"])
         bounds = Bounds(YEAR, low, high)
-        if found["last"]:
-            bounds = bounds.widened(Bounds(YEAR, *_years(found["last"])))
+        if last := found["last"]:
+            # As in "1990-95".
+            last = str(low)[:2] + last if last.isdigit() and len(last) == 2 else last
+            bounds = bounds.widened(Bounds(YEAR, *_years(last)))
         elif lead.startswith(("since", "start", "in or")) or (tail and not _BACKWARDS.search(tail)):
             bounds = Bounds(YEAR, low)
         elif tail or lead in ("until", "till", "up to"):

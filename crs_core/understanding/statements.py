@@ -77,10 +77,9 @@ class Statements:
                     joint |= person and wish.wanted and "or" not in gap.split()
                     yield Statement(wish, attitude, slots[n].start, joint)
 
-    def subjects(self, text: str, found: list[Mention]) -> list[tuple[int, str | Bounds | None]]:
-        """Where each value, range or item (None) starts, whatever is said of it."""
-        slots, subjects = self._slots(text, found, {})
-        return [(slot.start, subject) for slot, subject in zip(slots, subjects, strict=True)]
+    def subjects(self, text: str, found: list[Mention]) -> list[tuple[Slot, str | Bounds | None]]:
+        """Each value, range or item (None) with its place, whatever is said of it."""
+        return list(zip(*self._slots(text, found, {}), strict=True))
 
     def wish(
         self, subject: str | Bounds, attitude: Attitude | None, before: str = "", after: str = ""

@@ -3,14 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import TypeVar
 
 from crs_core.data.records import Catalog
 from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, holds_categories
 from crs_core.understanding.nicknames import (
     CLIPPED,
     KNOWN_ITEMS,
-    KNOWN_SHARE,
     Misspelt,
     blends,
     initials,
@@ -22,9 +20,10 @@ from crs_core.understanding.words import phrase
 # A slip in a shorter word often makes another word.
 SHORTEST_MISSPELT = 6
 # A message this short may be a surname and little else.
-FEW_WORDS = 3
-
-T = TypeVar("T")
+FEW_WORDS = 4
+ORDINARY_USES = 5
+# A surname stands for a person who has this many times the items of the next who bears it.
+LEAD = 2
 
 _ADJECTIVES = [
     ("ion", "ed"),
@@ -33,12 +32,16 @@ _ADJECTIVES = [
     ("y", "ical"),
     ("ia", "ian"),
     ("ma", "matic"),
+    ("our", "or"),
+    ("our", "orous"),
+    ("nse", "nseful"),
 ]
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
 _BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like", "love", "from"})
 _BEFORE_A_VALUE = _BEFORE_A_NAME - {"love"} | {"a", "an", "another", "more", "good", "best", "of"}
 _BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer", "read", "hate"}
+_BEFORE_A_VALUE |= {"everything", "anything", "that", "into", "about", "try"}
 _OWNER = re.compile(
     r"\b(?:(?:for )?(kid)(?:['’]?s|s['’])|(\w{3,20})['’]s|for (\w{3,20}))(?!\w)", re.I
 )
@@ -69,7 +72,7 @@ class Values:
                 if len(words) == 2:
                     self._by_initials[words[0][:2], words[1][:2]].append(value)
         # A word that the catalogue's prose has in lower case is an ordinary one.
-        prose = {word for item in catalog.items for word in item.description.split()}
+        prose = Counter(word for item in catalog.items for word in item.description.split())
         self._ordinary = {word.rstrip(".,;") for word in prose if word.islower()}
         commonest = sorted(self._uses, key=lambda value: -max(self._uses[value].values()))
         self._spelt = {self._phrases[value]: value for value in reversed(commonest)}
@@ -77,11 +80,14 @@ class Values:
         for value in commonest:
             counts.setdefault(self._phrases[value], max(self._uses[value].values()))
         kinds = {spelt: n for spelt, n in counts.items() if self.is_category(self._spelt[spelt])}
-        self._misspelt, self._blends = Misspelt(counts), self._unusual(blends(kinds))
+        self._misspelt = Misspelt(counts)
+        # The prose may have a real blend too, but seldom.
+        self._blends = {w: two for w, two in blends(kinds).items() if prose[w] < ORDINARY_USES}
         self._initials = initials(kinds, lambda spelt: len(self.family(self._spelt[spelt])))
         alone = {word: self._spelt[spelt] for word, spelt in modifiers(kinds).items()}
-        self._forms = alone | self._unusual(self._known_slips()) | self._forms
-        self._surnames = self._unusual(self._known_surnames())
+        slips = {s: v for s, v in self._known_slips().items() if s not in self._ordinary}
+        self._forms = alone | slips | self._forms
+        self._surnames = self._known_surnames()
         self._surname_typos = Typos([s for s in self._surnames if len(s) > SHORTEST_MISSPELT])
 
     def attributes(self, value: str) -> tuple[str, ...]:
@@ -127,8 +133,10 @@ class Values:
             elif folded[n] in self._initials:
                 if word[0].isupper() or (n and folded[n - 1] in _BEFORE_A_VALUE):
                     yield *word.span(), self._spelt[self._initials[folded[n]]]
-            elif (person := self._bearer(folded[n])) and _stands_as_a_name(words, n):
-                yield *word.span(), person
+            elif person := self._bearer(folded[n]):
+                sure = _marked_as_a_name if folded[n] in self._ordinary else _stands_as_a_name
+                if sure(words, n):
+                    yield *word.span(), person
         for found in _OWNER.finditer(text):
             # "Children's", "kids" and "for children" all begin "children's literature".
             owner = "children" if found[1] else (found[2] or found[3]).casefold()
@@ -152,12 +160,10 @@ class Values:
 
     def _bearer(self, word: str) -> str | None:
         """The person whose surname this is, perhaps with a slip."""
-        if word in self._surnames or word in self._ordinary or word in self._with_word:
+        known = word in self._ordinary or word in self._with_word
+        if known or len(word) <= SHORTEST_MISSPELT:
             return self._surnames.get(word)
         return next((self._surnames[near] for near in self._surname_typos.near(word)), None)
-
-    def _unusual(self, forms: dict[str, T]) -> dict[str, T]:
-        return {word: meant for word, meant in forms.items() if word not in self._ordinary}
 
     def _same_clipped(self, words: list[str]) -> Iterator[str]:
         """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""
@@ -175,8 +181,9 @@ class Values:
                 spelling[spelt] = value
         known = {}
         for surname, people in bearers.items():
-            ((spelt, count),) = people.most_common(1)
-            if len(surname) > 3 and count >= max(KNOWN_ITEMS, KNOWN_SHARE * people.total()):
+            (spelt, count), *next_best = people.most_common(2)
+            rival = LEAD * sum(n for _, n in next_best)
+            if len(surname) > 3 and count >= max(KNOWN_ITEMS, rival, people.total() / 3):
                 known[surname] = spelling[spelt]
         return known
 
@@ -215,6 +222,13 @@ def _is_kind(longer: str, spelt: str) -> bool:
 
 def _adjoin(pair: list[re.Match[str]]) -> bool:
     return pair[0].string[pair[0].end() : pair[1].start()] in (" ", "-", "'", "’")
+
+
+def _marked_as_a_name(words: list[re.Match[str]], n: int) -> bool:
+    """As an ordinary word must be: "anything by King"."""
+    before = words[n - 1][0] if n else ""
+    runs_on = n + 1 < len(words) and _adjoin(words[n : n + 2]) and words[n + 1][0].istitle()
+    return before in ("by", "starring", "any", "some") and words[n][0].istitle() and not runs_on
 
 
 def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:

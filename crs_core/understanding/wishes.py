@@ -10,7 +10,7 @@ from crs_core.understanding.ranges import Bounds
 _ALSO = re.compile(r"\b(?:also|as well|too(?! \w))\b")
 # "One that's also a comedy" and "with some romance" ask for more of the same item.
 _NARROWS = re.compile(
-    r"\b(?:(?:thats|that is|that are|but|be|is) also|with (?:some|a (?:bit|touch|hint) of|a little)|"
+    r"\b(?:(?:thats|that are|but|be|is) also|with (?:some|a (?:bit|touch|hint) of|a little)|"
     r"elements?|mixed in|thrown in|on top|add (?:some|in))\b"
 )
 _INSTEAD = re.compile(r"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b")

@@ -4,13 +4,14 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import Attitude
-from crs_core.understanding.intents import asks_about_an_item, requests, yes_or_no
+from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Ranges, beyond
 from crs_core.understanding.statements import Statements
@@ -30,13 +31,15 @@ _ANY = re.compile(
 # The assistant's questions.
 _WHAT_TO_AVOID = re.compile(
     r"\b(?:avoid|dislike|hate|skip|exclude|(?:rule|leave) out|(?:clear|away) (?:of|from)|"
-    r"off limits|deal ?breakers?|(?:dont|not) (?:like|want|enjoy|into)|cant stand|rather not)\b"
-    r"[^.!?]{0,40}\?"
+    r"off limits|deal ?breakers?|(?:dont|not) (?:you )?(?:like|want|enjoy|into)|cant stand|"
+    r"rather not)\b[^.!?]{0,40}\?"
 )
 _WHAT_KIND = re.compile(
     r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
 )
 _ALLOWED = re.compile(r"\b(?:ok|okay|fine|alright|all right|acceptable)\b[^.!?]{0,20}\?")
+# A "no" that lacks its comma: "no i get scared".
+_NO_BECAUSE = re.compile(r"(?:no+|nope|nah) (?:i|im|they|theyre|its|too)\b(?! (?:love|like|do)\b)")
 # After a refusal, these go on with it.
 _LIKEWISE = re.compile(r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$")
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
@@ -106,8 +109,8 @@ class WishReader:
     def _in_passing(self, statement: Statement, terse: bool) -> bool:
         """Whether it only comments on an offer, as "Oh, I love that author" does."""
         if statement.attitude == "liked":
-            values = statement.wish.values
-            return bool(values) and not self.values.is_category(values[0])
+            values, bounds = statement.wish.values, statement.wish.bounds
+            return bounds.open if bounds else not self.values.is_category(values[0])
         return statement.attitude is None and not terse
 
     def _refused(self, statement: Statement) -> Statement:
@@ -118,21 +121,27 @@ class WishReader:
         return Statement(self._statements.wish(subject, "disliked"), "disliked", statement.start)
 
     def _answered(self, asked: str, found: list[Mention], answer: Message) -> list[Statement]:
-        """What a "yes" or "no" says of the one value in "Do you like westerns?"."""
-        agreed = yes_or_no(answer.content, asked)
-        named = [] if agreed is None else self._statements.subjects(asked, found)
-        if len(named) != 1 or any(mention.kind == "item" for mention in found):
+        """What "yes", "no" or "the latter" says of the values in "Do you like westerns?"."""
+        agreed, picked = yes_or_no(answer.content, asked), choice(answer.content)
+        if agreed is None and _NO_BECAUSE.match(plain(answer.content)):
+            agreed = yes_or_no("no", asked)
+        if (agreed is None and picked is None) or any(m.kind == "item" for m in found):
             return []
-        ((start, subject),) = named
-        if subject is None or "?" not in re.split("[.!]", asked[start:])[0]:
+        named = self._statements.subjects(asked, found)
+        if not named or "?" not in re.split("[.!]", asked[named[0][0].start :])[0]:
             return []
         # "Anything other than westerns?" turns the answer round, so it is left alone.
         if any(not s.wish.wanted for s in self._statements(asked, found, {})):
             return []
+        if picked is not None:
+            named, agreed = [named[picked]], True
+        if any(b.start - a.end > 1 for (a, _), (b, _) in pairwise(named)):
+            return []
         attitude: Attitude = "liked" if agreed else "disliked"
-        if agreed and _ALLOWED.search(plain(asked[start:])):
+        if agreed and _ALLOWED.search(plain(asked[named[-1][0].end :])):
             attitude = "indifferent"
-        return [Statement(self._statements.wish(subject, attitude), attitude)]
+        wishes = [self._statements.wish(subject, attitude) for _, subject in named if subject]
+        return [Statement(wish, attitude, joint=n > 0) for n, wish in enumerate(wishes)]
 
     def _lifted(self, text: str) -> set[str]:
         """The attributes that the user leaves free, as in "any genre will do"."""

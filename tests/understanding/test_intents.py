@@ -126,3 +126,18 @@ def test_a_wish_or_a_first_request_after_a_greeting_gets_a_recommendation():
     greeted = [Turn("user", "Hi"), Turn("assistant", "What do you like?")]
     assert plain_type([*greeted, Turn("user", "Alpha", ("a",))], False) == "recommendation"
     assert plain_type([*OFFERED, Turn("user", "The 90s")], False, wished=True) == "recommendation"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("zombies", "recommendation"),
+        ("romcom pls", "recommendation"),
+        ("nvm forget that, kids movie", "recommendation"),
+        ("haha nice", None),
+        ("great film", None),
+        ("I cried, twice", None),
+    ],
+)
+def test_a_bare_phrase_after_an_offer_asks_for_another(text, kind):
+    assert plain_type([*OFFERED, Turn("user", text)], False) == kind

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from crs_core.data.records import Catalog, Item, Message
 from crs_core.inference.obeying import as_range
-from crs_core.understanding.linker import Linker, Usage
+from crs_core.understanding.linker import Linker, Mention, Usage
 from crs_core.understanding.turns import link_messages
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import refused_values
@@ -40,11 +41,14 @@ def read(conversation, meanings=None):
 
 
 def shown(conversation, meanings=None):
+    return show(read(conversation, meanings))
+
+
+def show(wishes):
     def subject(wish):
         bounds = wish.bounds
         return "/".join(wish.values) or f"{bounds.low:g}..{bounds.high:g}".replace("-inf", "")
 
-    wishes = read(conversation, meanings)
     return " ".join("-+"[w.wanted] + subject(w).replace("..inf", "..") for w in wishes)
 
 
@@ -142,6 +146,20 @@ def test_refusals(dataset, said, expected):
         ("under $20", "+..19.99"),
         ("no more than 1,200 pages", "+..1200"),
         ("for kids under 10", ""),
+        ("a tarn one", "+cy tarn"),
+        ("one with ada vel in it", "+ada vell"),
+        ("I have never read any Tarn and would like to", "+cy tarn"),
+        ("my mum? she's a big Bo Marsh fan", "+bo marsh"),
+        ("a horror, but no horror comedy", "-comedy +horror"),
+        ("make sure none of them are dramas", "-drama"),
+        ("no old ones", "+1983.."),
+        ("any newer comedies?", "+2004.. +comedy"),
+        ("for a 7 year old, or an older kid", ""),
+        ("something old, like the 70s", "+1970..1979"),
+        ("2010 on please", "+2010.."),
+        ("1990-95", "+1990..1995"),
+        ("my birth year, so 1999", "+1999..1999"),
+        ("from this year", "+2016.."),
     ],
 )
 def test_a_message(text, expected):
@@ -151,6 +169,18 @@ def test_a_message(text, expected):
 @pytest.mark.parametrize(
     ("conversation", "expected"),
     [
+        ("hi | Anything to avoid? | horror too", "-horror"),
+        ("hi | Anything to avoid? | no, but I love horror", "+horror"),
+        ("no horror | OK | or drama", "-horror -drama"),
+        ("hi | An animated one? | ooh yes lets do that", "+animation"),
+        ("hi | Do you like horror? | no i get scared", "-horror"),
+        ("hi | Comedy or drama? | the latter", "+drama"),
+        ("hi | Comedy or drama? | yes", ""),
+        ("a comedy | Is animation okay? | sure", "+comedy"),
+        ("a comedy | Any particular kind? | horror", "+comedy +horror"),
+        ("a comedy | Any particular kind? | horror instead", "+horror"),
+        ("a comedy | OK | one that's also a drama", "+comedy +drama"),
+        ("hi | Try Opus Aa | My dad says that it has to have Bo Marsh in it", "+bo marsh"),
         ("a comedy | OK | from the 90s | OK | another", "+comedy +1990..1999"),
         ("a comedy from the 90s | OK | a drama instead", "+1990..1999 +drama"),
         ("a comedy | OK | drama too", "+comedy/drama"),
@@ -185,6 +215,32 @@ def test_a_role_narrows_a_wish_and_a_refusal_covers_every_role():
 def test_a_word_with_a_known_meaning_stands_for_its_value():
     assert shown("nothing too scary", {"scary": "horror"}) == "-horror"
     assert shown("nothing too scary") == ""
+    assert shown("hi | Try Opus Aa | too scary", {"scary": "horror"}) == "-horror"
+    assert shown("hi | Try Opus Aa | is it too scary?", {"scary": "horror"}) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("romcoms", "+romance +comedy"),
+        ("a rom-com", "+romance +comedy"),
+        ("a dramedy", "+drama +comedy"),
+        ("no YA", "-young adult"),
+        ("see ya", ""),
+        ("young adlut", "+young adult"),
+        ("a kids book", "+children's literature"),
+        ("I have two children", ""),
+        ("2010 and up", "+2010.."),
+        ("I'm burnt out on drama", "-drama"),
+    ],
+)
+def test_nicknames_come_from_the_catalogue_and_outweigh_a_title_inside_them(text, expected):
+    kinds = ["romance", "comedy", "drama", "young adult", "children's literature"] * 10
+    items = [Item(str(n), "Opus", 2000, attributes={"kind": (k,)}) for n, k in enumerate(kinds)]
+    titles = [Mention("item", "0", *found.span()) for found in re.finditer("2010|burnt", text)]
+    catalog = Catalog(tuple(items), ("kind",))
+    found = titles + Linker(catalog, Usage()).link(text)
+    assert show(WishReader(catalog).read([Message("user", text)], [found])) == expected
 
 
 def test_a_slip_is_read_unless_the_catalogue_has_it_as_a_word():
