@@ -32,7 +32,7 @@ _ANY = re.compile(
 _WHAT_TO_AVOID = re.compile(
     r"\b(?:avoid|dislike|hate|skip|exclude|(?:rule|leave) out|(?:clear|away) (?:of|from)|"
     r"off limits|deal ?breakers?|(?:dont|not) (?:you )?(?:like|want|enjoy|into)|cant stand|"
-    r"rather not)\b[^.!?]{0,40}\?"
+    r"rather not)\b(?:(?!what|which|how)[^.!?,;]){0,30}\?"
 )
 _WHAT_KIND = re.compile(
     r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
@@ -141,7 +141,8 @@ class WishReader:
         if agreed and _ALLOWED.search(plain(asked[named[-1][0].end :])):
             attitude = "indifferent"
         wishes = [self._statements.wish(subject, attitude) for _, subject in named if subject]
-        return [Statement(wish, attitude, joint=n > 0) for n, wish in enumerate(wishes)]
+        joint = "/" not in asked
+        return [Statement(wish, attitude, joint=joint and n > 0) for n, wish in enumerate(wishes)]
 
     def _lifted(self, text: str) -> set[str]:
         """The attributes that the user leaves free, as in "any genre will do"."""

@@ -171,6 +171,7 @@ def test_a_message(text, expected):
     [
         ("hi | Anything to avoid? | horror too", "-horror"),
         ("hi | Anything to avoid? | no, but I love horror", "+horror"),
+        ("hi | If you don't like that, what do you fancy? | horror", "+horror"),
         ("no horror | OK | or drama", "-horror -drama"),
         ("hi | An animated one? | ooh yes lets do that", "+animation"),
         ("hi | Do you like horror? | no i get scared", "-horror"),
