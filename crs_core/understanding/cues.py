@@ -98,7 +98,8 @@ _BEFORE: dict[str, str] = {
         r"(?:must|should) (?:be|have|star|feature|include)(?= (?:an? |from |by |the ){0,2}¤)|"
         r"(?:is asking|asks|asked|wonders|wondering) (?:for|if|whether)|insists? on|"
         r"stick (?:to|with)|preferably|ideally|make sure|(?:hoping|begging|up|vot\w{1,3}) for|"
-        r"(?:going|settled|decided) (?:with|for|on)|(?:leaning|lean) towards?|more of an?"
+        r"(?:going|settled|decided) (?:with|for|on)|(?:leaning|lean) towards?|more of an?|"
+        r"(?<=¤ )more(?= ¤)"
     ),
     "liked": (
         r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"
@@ -137,7 +138,7 @@ AFTER = re.compile(
     rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{NOT} {_DEGREE}{_ENJOY})"
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
     rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
-    rf"(?P<asked>please|instead$|after all|it is$|{_IS} back on|sounds? better|"
+    rf"(?P<asked>please|instead$|then$|after all|it is$|{_IS} back on|sounds? better|"
     rf"would be {_DEGREE}{GOOD})|"
     rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
 )

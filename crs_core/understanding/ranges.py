@@ -23,7 +23,7 @@ _DATE = (
 _EARLIER = "earlier|older|before|below|prior"
 _PERIOD = re.compile(
     r"(?<![\w$€£.,])(?:(?P<lead>between|(?:new|lat|old|earli)er than|more recent than|after|post|"
-    r"since|in or after|starting(?: in| from)?|before|pre|"
+    r"since|in or after|starting(?: in| from)?|at least(?: from)?|before|pre|"
     r"prior to|until|till|up to|around)[ -](?:the )?(?:year )?)?"
     rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|thru|until|till) )(?:the )?"
     rf"(?P<last>{_DATE}|(?<=\d\d\d\d[-–])\d\d))?(?!\w)"
@@ -193,7 +193,9 @@ def _periods(text: str) -> Iterator[Found]:
             # As in "1990-95".
             last = str(low)[:2] + last if last.isdigit() and len(last) == 2 else last
             bounds = bounds.widened(Bounds(YEAR, *_years(last)))
-        elif lead.startswith(("since", "start", "in or")) or (tail and not _BACKWARDS.search(tail)):
+        elif lead.startswith(("since", "start", "in or", "at least")) or (
+            tail and not _BACKWARDS.search(tail)
+        ):
             bounds = Bounds(YEAR, low)
         elif tail or lead in ("until", "till", "up to"):
             bounds = Bounds(YEAR, high=high)

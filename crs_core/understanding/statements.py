@@ -16,7 +16,9 @@ from crs_core.understanding.wishes import Statement, Wish
 from crs_core.understanding.words import Span
 
 # "With my family" and "I'm a history teacher" are about the user.
-_OF_THE_USER = re.compile(r"\b(?:my|our|his|her|your|their|the whole|(?<!enough )with the) $")
+_OF_THE_USER = re.compile(
+    r"\b(?:my|our|his|her|your|their|the whole|(?<!enough )with the|(?<!such )(?<!well )as a) $"
+)
 # "No comedies with him" refuses less than all comedies.
 _QUALIFIED = re.compile(
     r" (?:\w+ )?(?:(?:with(?! an? )|by|from|starring) |that (?:are|is|have)|in §)"

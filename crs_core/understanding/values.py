@@ -194,7 +194,8 @@ class Values:
             for value, uses in self._uses.items()
             if len(value) >= SHORTEST_MISSPELT and value.isalpha() and self.is_category(value)
             if uses.total() >= ITEMS_PER_CATEGORY
-            for slip in _slips(value)
+            for form in (value, *_adjectives(value))
+            for slip in _slips(form)
             if slip not in self._uses
         }
 
@@ -228,7 +229,11 @@ def _marked_as_a_name(words: list[re.Match[str]], n: int) -> bool:
     """As an ordinary word must be: "anything by King"."""
     before = words[n - 1][0] if n else ""
     runs_on = n + 1 < len(words) and _adjoin(words[n : n + 2]) and words[n + 1][0].istitle()
-    return before in ("by", "starring", "any", "some") and words[n][0].istitle() and not runs_on
+    return (
+        before in ("by", "with", "starring", "any", "some")
+        and words[n][0].istitle()
+        and not runs_on
+    )
 
 
 def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:

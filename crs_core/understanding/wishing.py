@@ -40,6 +40,10 @@ _WHAT_KIND = re.compile(
 _ALLOWED = re.compile(r"\b(?:ok|okay|fine|alright|all right|acceptable)\b[^.!?]{0,20}\?")
 # A "no" that lacks its comma: "no i get scared".
 _NO_BECAUSE = re.compile(r"(?:no+|nope|nah) (?:i|im|they|theyre|its|too)\b(?! (?:love|like|do)\b)")
+_OF_AN_ITEM = re.compile(
+    r"\b(?:is|was|are|were|its|thats|s?hes?|they\w{0,2}|him|her|had|has|did|than|in (?:it|that)|"
+    r"thanks?|(?:for|of|about|like|love|liked|loved) (?:it|that|this))\b"
+)
 # After a refusal, these go on with it.
 _LIKEWISE = re.compile(r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$")
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
@@ -98,7 +102,12 @@ class WishReader:
         said = list(self._statements(text, found, meanings))
         if offer and said and not requests(text):
             terse = len(text.split()) <= TERSE_WORDS
-            said = [s for s in said if not self._in_passing(s, terse or _ends_on(s, text))]
+            titled = any(mention.kind == "item" for mention in found)
+            said = [
+                s
+                for s in said
+                if not self._in_passing(s, terse or (not titled and _stands_out(s, text)))
+            ]
         if said and asks_about_an_item(merge_turns([message], [found])[0]):
             said = [s for s in said if s.attitude or not s.wish.wanted]
         year = self._catalog[offer].year if offer else None
@@ -152,8 +161,7 @@ class WishReader:
         return lifted | {YEAR} if words & _TIME else lifted
 
 
-def _ends_on(statement: Statement, text: str) -> bool:
-    """Whether it is a range in a short last sentence: "Seen those. Same but the 90s"."""
+def _stands_out(statement: Statement, text: str) -> bool:
+    """Whether it is in the last sentence, which speaks of no item: "Seen those. Same but 90s"."""
     last = re.split(r"[.!] ", text)[-1]
-    inside = statement.start >= len(text) - len(last)
-    return bool(statement.wish.bounds) and inside and len(last.split()) <= TERSE_WORDS
+    return statement.start >= len(text) - len(last) and not _OF_AN_ITEM.search(plain(last))

@@ -172,6 +172,8 @@ def test_a_message(text, expected):
         ("hi | Anything to avoid? | horror too", "-horror"),
         ("hi | Anything to avoid? | no, but I love horror", "+horror"),
         ("hi | If you don't like that, what do you fancy? | horror", "+horror"),
+        ("a comedy | Try Opus Aa | ok enough laughing for one night, time for a drama", "+drama"),
+        ("a comedy | Try Opus Aa | less comedy more drama", "-comedy +drama"),
         ("no horror | OK | or drama", "-horror -drama"),
         ("hi | An animated one? | ooh yes lets do that", "+animation"),
         ("hi | Do you like horror? | no i get scared", "-horror"),
