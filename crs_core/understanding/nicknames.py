@@ -26,7 +26,7 @@ MOST_WITH_INITIALS = 40
 def blends(categories: Mapping[str, int]) -> dict[str, tuple[str, str]]:
     """The two categories in "romcom", in "rom com" and in "dramedy"."""
     common = [c for c, n in categories.items() if n >= ITEMS_PER_CATEGORY and c.isalpha()]
-    found = {}
+    found: dict[str, tuple[str, str]] = {}
     for a, b in permutations([c for c in common if len(c) > SHORTEST_HALF][:MOST_BLENDED], 2):
         forms = [a[:CLIPPED] + gap + b[:CLIPPED] + end for gap in ("", " ") for end in ("", "s")]
         forms += [
