@@ -4,13 +4,14 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import Attitude
-from crs_core.understanding.intents import asks_about_an_item, requests, yes_or_no
+from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Ranges, beyond
 from crs_core.understanding.statements import Statements
@@ -27,6 +28,24 @@ _ANY = re.compile(
     r"\b(?:(?:any|whatever|forget(?: about)? the|dont (?:care about|mind) the) (\w+)"
     r"(?= is| will| works| would| now|[.,!]|$)|(\w+) (?:doesnt|does not) matter)"
 )
+# The assistant's questions.
+_WHAT_TO_AVOID = re.compile(
+    r"\b(?:avoid|dislike|hate|skip|exclude|(?:rule|leave) out|(?:clear|away) (?:of|from)|"
+    r"off limits|deal ?breakers?|(?:dont|not) (?:you )?(?:like|want|enjoy|into)|cant stand|"
+    r"rather not)\b(?:(?!what|which|how)[^.!?,;]){0,30}\?"
+)
+_WHAT_KIND = re.compile(
+    r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
+)
+_ALLOWED = re.compile(r"\b(?:ok|okay|fine|alright|all right|acceptable)\b[^.!?]{0,20}\?")
+# A "no" that lacks its comma: "no i get scared".
+_NO_BECAUSE = re.compile(r"(?:no+|nope|nah) (?:i|im|they|theyre|its|too)\b(?! (?:love|like|do)\b)")
+_OF_AN_ITEM = re.compile(
+    r"\b(?:is|was|are|were|its|thats|s?hes?|they\w{0,2}|him|her|had|has|did|than|in (?:it|that)|"
+    r"thanks?|(?:for|of|about|like|love|liked|loved) (?:it|that|this))\b"
+)
+# After a refusal, these go on with it.
+_LIKEWISE = re.compile(r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$")
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 
 
@@ -53,6 +72,7 @@ class WishReader:
         """The wishes that stand before each message, and after the last."""
         wishes: list[Wish] = []
         offer: str | None = None
+        refusing = False
         for n, (message, found) in enumerate(zip(messages, mentions, strict=True)):
             yield wishes
             if message.role != "user":
@@ -60,13 +80,19 @@ class WishReader:
                 offer = next((mention.key for mention in found if mention.kind == "item"), kept)
                 continue
             said = self._said(message, found, offer, meanings or {})
+            text, asked = plain(message.content), ""
             if n and messages[n - 1].role == "assistant":
-                said = self._answered(messages[n - 1].content, mentions[n - 1], message) + said
+                asked = messages[n - 1].content
+            if _WHAT_TO_AVOID.search(plain(asked)) or (refusing and _LIKEWISE.search(text)):
+                said = list(map(self._refused, said))
+            elif asked:
+                said = self._answered(asked, mentions[n - 1], message) + said
+            refusing = bool(said) and not said[-1].wish.wanted
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
-            text = plain(message.content)
             lifted = self._lifted(text)
             wishes = [w for w in wishes if not (w.wanted and lifted.intersection(w.attributes))]
-            wishes = updated(wishes, said, text)[-MOST_WISHES:]
+            narrows = not offer and bool(_WHAT_KIND.search(plain(asked)))
+            wishes = updated(wishes, said, text, narrows)[-MOST_WISHES:]
         yield wishes
 
     def _said(
@@ -76,7 +102,12 @@ class WishReader:
         said = list(self._statements(text, found, meanings))
         if offer and said and not requests(text):
             terse = len(text.split()) <= TERSE_WORDS
-            said = [s for s in said if not self._in_passing(s, terse)]
+            titled = any(mention.kind == "item" for mention in found)
+            said = [
+                s
+                for s in said
+                if not self._in_passing(s, terse or (not titled and _stands_out(s, text)))
+            ]
         if said and asks_about_an_item(merge_turns([message], [found])[0]):
             said = [s for s in said if s.attitude or not s.wish.wanted]
         year = self._catalog[offer].year if offer else None
@@ -87,22 +118,40 @@ class WishReader:
     def _in_passing(self, statement: Statement, terse: bool) -> bool:
         """Whether it only comments on an offer, as "Oh, I love that author" does."""
         if statement.attitude == "liked":
-            values = statement.wish.values
-            return bool(values) and not self.values.is_category(values[0])
+            values, bounds = statement.wish.values, statement.wish.bounds
+            return bounds.open if bounds else not self.values.is_category(values[0])
         return statement.attitude is None and not terse
 
+    def _refused(self, statement: Statement) -> Statement:
+        """What is simply named, in answer to "Anything to avoid?"."""
+        if statement.attitude:
+            return statement
+        subject = statement.wish.bounds or statement.wish.values[0]
+        return Statement(self._statements.wish(subject, "disliked"), "disliked", statement.start)
+
     def _answered(self, asked: str, found: list[Mention], answer: Message) -> list[Statement]:
-        """What a "yes" or "no" says of the one value in "Do you like westerns?"."""
-        agreed = yes_or_no(answer.content, asked)
-        if agreed is None or [mention.kind for mention in found] != ["value"]:
+        """What "yes", "no" or "the latter" says of the values in "Do you like westerns?"."""
+        agreed, picked = yes_or_no(answer.content, asked), choice(answer.content)
+        if agreed is None and _NO_BECAUSE.match(plain(answer.content)):
+            agreed = yes_or_no("no", asked)
+        if (agreed is None and picked is None) or any(m.kind == "item" for m in found):
             return []
-        if (start := found[0].start) is None or "?" not in re.split("[.!]", asked[start:])[0]:
+        named = self._statements.subjects(asked, found)
+        if not named or "?" not in re.split("[.!]", asked[named[0][0].start :])[0]:
             return []
         # "Anything other than westerns?" turns the answer round, so it is left alone.
         if any(not s.wish.wanted for s in self._statements(asked, found, {})):
             return []
+        if picked is not None:
+            named, agreed = [named[picked]], True
+        if any(b.start - a.end > 1 for (a, _), (b, _) in pairwise(named)):
+            return []
         attitude: Attitude = "liked" if agreed else "disliked"
-        return [Statement(self._statements.wish(found[0].key, attitude), attitude)]
+        if agreed and _ALLOWED.search(plain(asked[named[-1][0].end :])):
+            attitude = "indifferent"
+        wishes = [self._statements.wish(subject, attitude) for _, subject in named if subject]
+        joint = "/" not in asked
+        return [Statement(wish, attitude, joint=joint and n > 0) for n, wish in enumerate(wishes)]
 
     def _lifted(self, text: str) -> set[str]:
         """The attributes that the user leaves free, as in "any genre will do"."""
@@ -110,3 +159,9 @@ class WishReader:
         named = (attribute_spans(word, self._catalog.attributes) for word in words)
         lifted = {name for spans in named for _, _, names in spans for name in names}
         return lifted | {YEAR} if words & _TIME else lifted
+
+
+def _stands_out(statement: Statement, text: str) -> bool:
+    """Whether it is in the last sentence, which speaks of no item: "Seen those. Same but 90s"."""
+    last = re.split(r"[.!] ", text)[-1]
+    return statement.start >= len(text) - len(last) and not _OF_AN_ITEM.search(plain(last))
