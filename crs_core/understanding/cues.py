@@ -93,7 +93,7 @@ _BEFORE: dict[str, str] = {
         r"wants?|wanna|need|(?:id|wed|would) (?:\w{1,8} )?(?:like|love|prefer|rather)|prefer|"
         r"(?:look|search)ing for|mood|(?:give|show|find|get) me|recommend|suggest|"
         r"(?:how|what) about|lets|tonight|today|switch to|make (?:it|that)|"
-        r"feel like|why not|maybe|perhaps|go (?:with|for)|bring on|craving|"
+        r"i meant|feel like|why not|maybe|perhaps|go (?:with|for)|bring on|craving|"
         r"try|got(?= an?y? ¤)|(?:has|have|needs?|got) to (?:be|have|star|feature|include)|"
         r"(?:must|should) (?:be|have|star|feature|include)(?= (?:an? |from |by |the ){0,2}¤)|"
         r"(?:is asking|asks|asked|wonders|wondering) (?:for|if|whether)|insists? on|"

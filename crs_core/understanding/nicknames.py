@@ -1,10 +1,10 @@
-"""What people make of a catalogue's values: blends, initials, first words and misspelt names.
+"""What people make of a catalogue's values: blends, initials, short forms and misspellings.
 
-Each function takes folded values, the commonest first, with their numbers of items.
+Values are folded. A mapping has the commonest first, with their numbers of items.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import permutations
 
@@ -21,6 +21,58 @@ KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
 LIKE_WHOLE, LIKE_END = 0.84, 0.6
 # This bounds the work for each word of a message.
 MOST_WITH_INITIALS = 40
+SHORTEST_CLIPPED = 9
+LONGEST_PARTICLE = 3
+
+_ADJECTIVES = [
+    ("ion", "ed"),
+    ("nce", "ntic"),
+    ("y", "ic"),
+    ("y", "ical"),
+    ("ia", "ian"),
+    ("ma", "matic"),
+    ("our", "or"),
+    ("our", "orous"),
+    ("nse", "nseful"),
+]
+
+
+def adjectives(noun: str) -> list[str]:
+    return [noun.removesuffix(end) + new for end, new in _ADJECTIVES if noun.endswith(end)]
+
+
+def misspellings(noun: str) -> Iterator[str]:
+    """Of the noun, its plural and its adjectives."""
+    plurals = [noun + "s", noun[:-1] + "ies"] if noun.endswith("y") else [noun + "s"]
+    for form in (noun, *plurals, *adjectives(noun)):
+        yield from _slips(form)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """With an inner letter dropped, doubled or swapped with the next, or an inner vowel changed."""
+    for n in range(1, len(word) - 1):
+        head, letter, rest = word[:n], word[n], word[n + 1 :]
+        yield from (head + rest, head + 2 * letter + rest, head + rest[0] + letter + rest[1:])
+        if letter in "aeiouy" and n > 1:
+            yield from (head + vowel + rest for vowel in "aeiou")
+
+
+def surnames(name: str) -> list[str]:
+    """The last word, and the last two if the first of them is a particle: "de niro", "deniro"."""
+    *given, particle, last = name.split()
+    if given and len(particle) <= LONGEST_PARTICLE and (len(particle) > 1 or particle in "od"):
+        return [last, f"{particle} {last}", particle + last]
+    return [last]
+
+
+def clippings(categories: Mapping[str, int]) -> dict[str, str]:
+    """The starts of long words, such as "bio" and "docu". The commonest category has each."""
+    return {
+        spelt[:size]: spelt
+        for spelt, count in reversed(list(categories.items()))
+        if count >= ITEMS_PER_CATEGORY and len(spelt) >= SHORTEST_CLIPPED and spelt.isalpha()
+        for size in (CLIPPED, SHORTEST_HALF)
+    }
 
 
 def blends(categories: Mapping[str, int]) -> dict[str, tuple[str, str]]:

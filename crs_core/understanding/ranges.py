@@ -13,12 +13,15 @@ from crs_core.understanding.attributes import attribute_spans
 
 _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties"]
 _DECADES += ["nineties", "noughties"]
-_COUNTS = {"two": 2, "three": 3, "few": 3, "five": 5, "ten": 10, "twenty": 20}
+_CENTURIES = ["sixteenth", "seventeenth", "eighteenth", "nineteenth", "twentieth", "twenty"]
+_COUNTS = {"a": 1, "one": 1, "two": 2, "couple": 2, "three": 3, "few": 3, "four": 4, "five": 5}
+_COUNTS |= {"ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
 _PARTS = {"early": (0.0, 0.5), "mid": (0.3, 0.7), "late": (0.5, 1.0)}
 
 _DATE = (
     r"(?:(?:early|mid|late)[ -])?(?:(?:1\d|20|['’])?\d0['’]?s|(?:1\d|20)\d\d|"
-    rf"{'|'.join(_DECADES)}|(?:[12]\d(?:th|st)|this|last) century)"
+    rf"{'|'.join(_DECADES)}|"
+    rf"(?:[12]\d(?:th|st)|{'|'.join(_CENTURIES)}[ -]first|this|last)[ -]century)"
 )
 _EARLIER = "earlier|older|before|below|prior"
 _PERIOD = re.compile(
@@ -34,9 +37,23 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _BACKWARDS = re.compile(f"{_EARLIER}|latest|newest")
+_SPAN = rf"(?:(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)? )?(?P<unit>year|decade)s?\b"
 _RELATIVE = re.compile(
-    rf"\b(?:(?:last|past) (?:(?P<count>\d\d?|{'|'.join(_COUNTS)}) years|decade)|"
-    r"(?:(?<=from )|(?<=released )|(?<=published ))(?P<year>this|last) year)\b",
+    r"\b(?:(?:(?:last|past)(?! years?\b)|past|(?<=the )last|"
+    r"(?:(?<=from )|(?<=released )|(?<=published )|(?<=out ))(?:(?P<this>this)|last)|"
+    r"(?P<old>older than)|newer than|"
+    r"(?:(?P<over>over|more than|at least)|under|less than|at most|up to)"
+    rf"(?= \w+ \w+ (?:old|ago)\b)) {_SPAN}(?: old\b| ago\b)?)",
+    re.IGNORECASE,
+)
+_A_PERSON = re.compile(
+    r"\b(?:my|our|i['’]?a?m|i am|we|s?he|they|who|kids?|child\w*|people|(?:some|any)one|"
+    r"(?:saw|seen|read|watched) (?:it|that|this))\b(?!.*\b(?:\w+thing|wants?|need)\b)[^.,!?]*$",
+    re.IGNORECASE,
+)
+_THAT_TIME = re.compile(
+    r"\b(?:from|in|of|out|released|published) ((?:that|the same|that same) "
+    r"(?:year|(decade|era|time|period))|(?:back )?(then))\b",
     re.IGNORECASE,
 )
 # The age is the item's, and not a person's or a setting's.
@@ -61,7 +78,7 @@ _OTHER_DATE = re.compile(
 )
 _DATES_A_YEAR = re.compile(
     r"\b(?:from|in|of|an?|year|any|best|good|so|say|only|just|maybe|try|released|"
-    r"published|(?:how|what) about) $|^\W*$",
+    r"published|(?:how|what) about|meant?|make (?:it|that)|it['’]?s|sorry,?|oops,?) $|^\W*$",
     re.IGNORECASE,
 )
 _NUMBER = r"[$€£¥]?\d[\d,.]{0,12}(?<![,.])(?: ?[$€£¥])?"
@@ -124,7 +141,7 @@ class Ranges:
         if self._numeric:
             yield from self._amounts(text)
         if self._years:
-            dated = [*_periods(text), *self._relative(text)]
+            dated = [*_periods(text), *self._relative(text), *_referred_to(text)]
             # In "something old, like the 50s", the period says how old.
             yield from dated or self._aged(text)
 
@@ -158,11 +175,14 @@ class Ranges:
     def _relative(self, text: str) -> Iterator[Found]:
         """By the catalogue and not the clock, so that a bundle's answers don't change."""
         for found in _RELATIVE.finditer(text):
-            count = (found["count"] or "ten").lower()
-            back = _COUNTS.get(count) or int(count)
-            if found["year"]:
-                back = int(found["year"].lower() == "last")
-            yield *found.span(), Bounds(YEAR, self._years[-1] - back)
+            an_age = not found[0].lower().startswith(("last", "past", "this"))
+            if an_age and _A_PERSON.search(text[max(found.start() - 2 * NEAR, 0) : found.start()]):
+                continue
+            count = (found["count"] or "one").lower()
+            back = (_COUNTS.get(count) or int(count)) * (10 if found["unit"][0] in "dD" else 1)
+            year = self._years[-1] - back + bool(found["this"])
+            older = found["old"] or found["over"]
+            yield *found.span(), Bounds(YEAR, high=year) if older else Bounds(YEAR, year)
 
     def _aged(self, text: str) -> Iterator[Found]:
         years, quarter = self._years, len(self._years) // 4
@@ -208,9 +228,22 @@ def _periods(text: str) -> Iterator[Found]:
         yield *found.span(), bounds
 
 
+def _referred_to(text: str) -> Iterator[Found]:
+    """As in "I was born in 1994 and want one from that year"."""
+    if (found := _THAT_TIME.search(text)) and (
+        dates := [*_PERIOD.finditer(text, 0, found.start())]
+    ):
+        low, high = _years(dates[-1]["first"])
+        if low == high and (found[2] or found[3]):
+            low, high = low - low % 10, low - low % 10 + 9
+        yield *found.span(1), Bounds(YEAR, low, high)
+
+
 def _years(date: str) -> tuple[int, int]:
     """The first and last year of a year, a decade or a century, or of a part of one."""
     date = date.casefold().replace("this c", "21st c").replace("last c", "20th c")
+    for n, word in enumerate(_CENTURIES, 16):
+        date = date.replace(word, str(n))
     number = re.search(r"\d+", date)
     if number is None:
         tens = next((n for n, word in enumerate(_DECADES) if word in date), 0)

@@ -5,14 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from crs_core.data.records import Catalog
-from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, holds_categories
+from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attribute_spans, holds_categories
 from crs_core.understanding.nicknames import (
     CLIPPED,
     KNOWN_ITEMS,
     Misspelt,
+    adjectives,
     blends,
+    clippings,
     initials,
+    misspellings,
     modifiers,
+    surnames,
 )
 from crs_core.understanding.typos import Typos
 from crs_core.understanding.words import phrase
@@ -22,26 +26,18 @@ SHORTEST_MISSPELT = 6
 # A message this short may be a surname and little else.
 FEW_WORDS = 4
 ORDINARY_USES = 5
+# Prose with fewer different words can't show that "car" is more than the start of "cardigans".
+ENOUGH_WORDS = 2000
 # A surname stands for a person who has this many times the items of the next who bears it.
 LEAD = 2
 
-_ADJECTIVES = [
-    ("ion", "ed"),
-    ("nce", "ntic"),
-    ("y", "ic"),
-    ("y", "ical"),
-    ("ia", "ian"),
-    ("ma", "matic"),
-    ("our", "or"),
-    ("our", "orous"),
-    ("nse", "nseful"),
-]
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
 _BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like", "love", "from"})
 _BEFORE_A_VALUE = _BEFORE_A_NAME - {"love"} | {"a", "an", "another", "more", "good", "best", "of"}
 _BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer", "read", "hate"}
 _BEFORE_A_VALUE |= {"everything", "anything", "that", "into", "about", "try"}
+_BEFORE_A_NAME |= {"w", "something", "nothing", "featuring", "stars", "did", "has"}
 _OWNER = re.compile(
     r"\b(?:(?:for )?(kid)(?:['’]?s|s['’])|(\w{3,20})['’]s|for (\w{3,20}))(?!\w)", re.I
 )
@@ -68,7 +64,7 @@ class Values:
             for word in set(words):
                 self._with_word[word].append(value)
             if self.is_category(value):
-                self._forms |= dict.fromkeys(_adjectives(spelt), value)
+                self._forms |= dict.fromkeys(adjectives(spelt), value)
                 if len(words) == 2:
                     self._by_initials[words[0][:2], words[1][:2]].append(value)
         # A word that the catalogue's prose has in lower case is an ordinary one.
@@ -83,7 +79,11 @@ class Values:
         self._misspelt = Misspelt(counts)
         # The prose may have a real blend too, but seldom.
         self._blends = {w: two for w, two in blends(kinds).items() if prose[w] < ORDINARY_USES}
-        self._initials = initials(kinds, lambda spelt: len(self.family(self._spelt[spelt])))
+        self._short = initials(kinds, lambda spelt: len(self.family(self._spelt[spelt])))
+        self._short |= {c[:-1]: c for c in kinds if c.endswith("ics") and c[:-1] not in counts}
+        for short, spelt in clippings(kinds).items() if len(prose) > ENOUGH_WORDS else ():
+            if prose[short] < ORDINARY_USES and short not in self._with_word:
+                self._short |= {short: spelt, short + "s": spelt}
         alone = {word: self._spelt[spelt] for word, spelt in modifiers(kinds).items()}
         slips = {s: v for s, v in self._known_slips().items() if s not in self._ordinary}
         self._forms = alone | slips | self._forms
@@ -130,12 +130,12 @@ class Values:
                 yield *word.span(), self._forms[folded[n]]
             elif folded[n] in self._blends:
                 yield from self._halves(*word.span(), folded[n])
-            elif folded[n] in self._initials:
+            elif folded[n] in self._short:
                 if word[0].isupper() or (n and folded[n - 1] in _BEFORE_A_VALUE):
-                    yield *word.span(), self._spelt[self._initials[folded[n]]]
+                    yield *word.span(), self._spelt[self._short[folded[n]]]
             elif person := self._bearer(folded[n]):
                 sure = _marked_as_a_name if folded[n] in self._ordinary else _stands_as_a_name
-                if sure(words, n):
+                if sure(words, n) or self._acts(person, words, n):
                     yield *word.span(), person
         for found in _OWNER.finditer(text):
             # "Children's", "kids" and "for children" all begin "children's literature".
@@ -150,6 +150,8 @@ class Values:
         yield from ((start, end, value) for value in self._same_clipped(folded[:2]))
         if (pair := " ".join(folded[:2])) in self._blends:
             yield from self._halves(start, end, pair)
+        elif pair in self._surnames:
+            yield start, end, self._surnames[pair]
         elif not self._ordinary.issuperset(folded[:2]) and (found := self._misspelt(folded)):
             yield start, words[found[0] - 1].end(), self._spelt[found[1]]
 
@@ -165,6 +167,14 @@ class Values:
             return self._surnames.get(word)
         return next((self._surnames[near] for near in self._surname_typos.near(word)), None)
 
+    def _acts(self, person: str, words: list[re.Match[str]], n: int) -> bool:
+        """Whether an ordinary word leads up to a surname, and its role follows: "one ¤ wrote"."""
+        before, surname = words[n - 1][0].casefold(), words[n][0].casefold()
+        if n + 1 == len(words) or (surname in self._ordinary and not words[n][0].istitle()):
+            return False
+        free = not n or before in self._ordinary
+        return free and bool(attribute_spans(words[n + 1][0], self.attributes(person)))
+
     def _same_clipped(self, words: list[str]) -> Iterator[str]:
         """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""
         for value in self._by_initials.get(tuple(word[:2] for word in words), ()):
@@ -177,7 +187,8 @@ class Values:
         spelling = {}
         for value, spelt in self._phrases.items():
             if " " in spelt and not self.is_category(value):
-                bearers[spelt.rsplit(" ", 1)[1]][spelt] += max(self._uses[value].values())
+                for surname in surnames(spelt):
+                    bearers[surname][spelt] += max(self._uses[value].values())
                 spelling[spelt] = value
         known = {}
         for surname, people in bearers.items():
@@ -194,23 +205,9 @@ class Values:
             for value, uses in self._uses.items()
             if len(value) >= SHORTEST_MISSPELT and value.isalpha() and self.is_category(value)
             if uses.total() >= ITEMS_PER_CATEGORY
-            for form in (value, *_adjectives(value))
-            for slip in _slips(form)
+            for slip in misspellings(value)
             if slip not in self._uses
         }
-
-
-def _slips(word: str) -> Iterator[str]:
-    """With an inner letter dropped, doubled or swapped with the next, or an inner vowel changed."""
-    for n in range(1, len(word) - 1):
-        head, letter, rest = word[:n], word[n], word[n + 1 :]
-        yield from (head + rest, head + 2 * letter + rest, head + rest[0] + letter + rest[1:])
-        if letter in "aeiouy" and n > 1:
-            yield from (head + vowel + rest for vowel in "aeiou")
-
-
-def _adjectives(noun: str) -> list[str]:
-    return [noun.removesuffix(end) + new for end, new in _ADJECTIVES if noun.endswith(end)]
 
 
 def _clips(short: str, long: str) -> bool:

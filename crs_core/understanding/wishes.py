@@ -11,10 +11,17 @@ _ALSO = re.compile(r"\b(?:also|as well|too(?! \w))\b")
 # "One that's also a comedy" and "with some romance" ask for more of the same item.
 _NARROWS = re.compile(
     r"\b(?:(?:thats|that are|but|be|is) also|with (?:some|a (?:bit|touch|hint) of|a little)|"
-    r"elements?|mixed in|thrown in|on top|add (?:some|in))\b"
+    r"elements?|mixed in|thrown in|on top|add (?:some|in)|(?:can|could|make) it\b[^.!?]{0,30}"
+    r"\b(?:as well|also|too(?! \w)))\b"
+)
+# These ask for one item that is all of what is named.
+_TOGETHER = re.compile(
+    r"\b(?:both (?:together|in one)|at (?:once|the same time)|(?:thats|is|be|are) both|"
+    r"(?:mix|blend|combin)(?:e?s|ed?|ing|ation|ture)?|cross(?:ed)? (?:between|with)|hybrid)\b"
+    r"(?! (?:it |things )?up)"
 )
 _INSTEAD = re.compile(r"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b")
-_CORRECTION = re.compile(r"\b(?:actually|no wait|scratch that|second thoughts?|i mean)\b")
+_CORRECTION = re.compile(r"\b(?:actually|no wait|scratch that|second thoughts?|i meant?)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +81,10 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
         else:
             wishes = [old for old in wishes if old.wanted or not _withdraws(wish, old)]
             wanted.append(statement)
-    fresh = _combined(_foremost(wanted, text))
+    together = bool(_TOGETHER.search(text)) and " or " not in text
+    fresh = _combined(_foremost(wanted, text), together)
     adds = _ALSO.search(text) and all(s.attitude != "asked" for s in wanted)
-    narrows = narrows or bool(_NARROWS.search(text))
+    narrows = narrows or together or bool(_NARROWS.search(text))
     narrows = narrows and not (_INSTEAD.search(text) or _CORRECTION.search(text))
     for wish in fresh:
         rivals = [old for old in wishes if old.rivals(wish) and old.message < wish.message]
@@ -103,13 +111,14 @@ def _one_part_refused(said: list[Statement], wishes: list[Wish]) -> list[Stateme
     return kept
 
 
-def _combined(wanted: list[Statement]) -> list[Wish]:
+def _combined(wanted: list[Statement], together: bool) -> list[Wish]:
     """One message's rivals are alternatives, unless they are wanted jointly."""
     wishes: list[Wish] = []
     for statement in wanted:
         wish = statement.wish
         n = next((n for n, old in enumerate(wishes) if old.rivals(wish)), None)
-        if n is None or (statement.joint and not wish.overlaps(wishes[n])):
+        joint = statement.joint or (together and not wish.bounds)
+        if n is None or (joint and not wish.overlaps(wishes[n])):
             wishes.append(wish)
         else:
             wishes[n] = _either(wishes[n], wish)

@@ -13,7 +13,7 @@ from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import Attitude
 from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
 from crs_core.understanding.linker import Mention
-from crs_core.understanding.ranges import Ranges, beyond
+from crs_core.understanding.ranges import Bounds, Ranges, beyond
 from crs_core.understanding.statements import Statements
 from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
@@ -46,6 +46,12 @@ _OF_AN_ITEM = re.compile(
 )
 # After a refusal, these go on with it.
 _LIKEWISE = re.compile(r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$")
+# The user mends a wish, in words that would otherwise be about the offer: "oops, it's the 90s".
+_MENDS = re.compile(
+    r"\b(?:mis(?:read|typed|spoke|remembered)|my (?:mistake|bad)|typo|correction|w?h?oops|"
+    r"i (?:was|got (?:it|that|the \w+)|had (?:it|that|the \w+)) wrong|mixed (?:\w+ )?up|"
+    r"(?:wait|sorry|actually),? its (?:the|supposed|meant))\b"
+)
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 
 
@@ -100,9 +106,11 @@ class WishReader:
     ) -> list[Statement]:
         text = message.content
         said = list(self._statements(text, found, meanings))
+        titled = any(mention.kind == "item" for mention in found)
+        if not (titled or "?" in text) and _MENDS.search(plain(text)):
+            said = self._mended(text, found, said)
         if offer and said and not requests(text):
             terse = len(text.split()) <= TERSE_WORDS
-            titled = any(mention.kind == "item" for mention in found)
             said = [
                 s
                 for s in said
@@ -114,6 +122,16 @@ class WishReader:
         if year and not any(s.wish.bounds for s in said) and (bounds := beyond(year, plain(text))):
             said.append(Statement(self._statements.wish(bounds, "asked"), "asked"))
         return said
+
+    def _mended(self, text: str, found: list[Mention], said: list[Statement]) -> list[Statement]:
+        """The last period or amount that isn't refused is the one that was meant."""
+        refused = {s.start for s in said if s.attitude == "disliked"}
+        meant = [
+            Statement(self._statements.wish(subject, "asked"), "asked", slot.start)
+            for slot, subject in self._statements.subjects(text, found)
+            if isinstance(subject, Bounds) and slot.start not in refused
+        ]
+        return said if any(s.attitude == "asked" for s in said) else said + meant[-1:]
 
     def _in_passing(self, statement: Statement, terse: bool) -> bool:
         """Whether it only comments on an offer, as "Oh, I love that author" does."""

@@ -160,6 +160,17 @@ def test_refusals(dataset, said, expected):
         ("1990-95", "+1990..1995"),
         ("my birth year, so 1999", "+1999..1999"),
         ("from this year", "+2016.."),
+        ("I was born in 1994 and want one that came out that year", "+1994..1994"),
+        ("I grew up in the 80s. Anything from back then?", "+1980..1989"),
+        ("a nineteenth-century one", "+1800..1899"),
+        ("from the twenty-first century", "+2000..2099"),
+        ("something older than 20 years", "+..1996"),
+        ("nothing older than 20 years", "+1997.."),
+        ("less than five years old", "+2011.."),
+        ("for kids under 10 years old", ""),
+        ("something tarn directed", "+cy tarn"),
+        ("is there a good comedy besides Opus Aa", "+comedy"),
+        ("a mix of horror and comedy", "+horror +comedy"),
     ],
 )
 def test_a_message(text, expected):
@@ -187,6 +198,11 @@ def test_a_message(text, expected):
         ("a comedy | OK | from the 90s | OK | another", "+comedy +1990..1999"),
         ("a comedy from the 90s | OK | a drama instead", "+1990..1999 +drama"),
         ("a comedy | OK | drama too", "+comedy/drama"),
+        ("a comedy | OK | drama too, both together", "+comedy +drama"),
+        ("a comedy | OK | could it be horror as well?", "+comedy +horror"),
+        ("the 80s | Try Opus Aa | wait i misread it, its the 1990s", "+1990..1999"),
+        ("from 1984 | Try Opus Aa | sorry, I meant 1994", "+1994..1994"),
+        ("the 80s | Try Opus Aa | oh, it's from the 70s", "+1980..1989"),
         ("comedy or drama | OK | no drama", "+comedy -drama"),
         ("no horror | OK | horror is fine", ""),
         ("no horror | OK | I want horror", "+horror"),
@@ -254,6 +270,27 @@ def test_a_slip_is_read_unless_the_catalogue_has_it_as_a_word():
         (0, 6, "mystery"),
         (7, 14, "mystery"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("any documentries", ["documentary"]),
+        ("a docu", ["documentary"]),
+        ("a doc", []),
+        ("one w de lune", ["al de lune"]),
+        ("with delune", ["al de lune"]),
+    ],
+)
+def test_plurals_clippings_and_particles(text, expected):
+    held = {"kind": ("documentary",), "star": ("Al De Lune",)}
+    items = [Item(str(n), "Opus", attributes=held) for n in range(10)]
+    items += [
+        Item(f"b{n}", "Opus", attributes={"kind": (), "star": (f"Bo Q{n}",)}) for n in range(20)
+    ]
+    items[0] = replace(items[0], description=" ".join(f"doc w{n}" for n in range(3000)))
+    found = Values(Catalog(tuple(items), tuple(held))).find(text)
+    assert list({value for _, _, value in found}) == expected
 
 
 def test_the_history_has_the_wishes_before_each_message():
