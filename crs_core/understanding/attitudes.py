@@ -118,7 +118,9 @@ def _continues(text: str, last: Slot, slot: Slot) -> bool:
         return False
     # "No horror, comedy please" is no list.
     own_clause = gap.strip() in (",", ", a", ", an") and _OWN_CLAUSE.match(text, slot.end)
-    return bool(_JOIN.fullmatch(gap)) and not own_clause
+    # Nor is "not the 80s, the 90s".
+    contrast = gap.strip() in (", the", ", a", ", an") and len(text) - slot.end <= 1
+    return bool(_JOIN.fullmatch(gap)) and not (own_clause or contrast)
 
 
 def clauses_of(line: str, sentence: int) -> Iterator[Clause]:

@@ -48,7 +48,8 @@ _RELATIVE = re.compile(
 )
 _A_PERSON = re.compile(
     r"\b(?:my|our|i['’]?a?m|i am|we|s?he|they|who|kids?|child\w*|people|(?:some|any)one|"
-    r"(?:saw|seen|read|watched) (?:it|that|this))\b(?!.*\b(?:\w+thing|wants?|need)\b)[^.,!?]*$",
+    r"(?:saw|seen|read|watched) (?:it|that|this))\b"
+    r"(?!.*\b(?:\w+thing|wants?|need|looking|prefer)\b)[^.,!?]*$",
     re.IGNORECASE,
 )
 _THAT_TIME = re.compile(
@@ -78,7 +79,9 @@ _OTHER_DATE = re.compile(
 )
 _DATES_A_YEAR = re.compile(
     r"\b(?:from|in|of|an?|year|any|best|good|so|say|only|just|maybe|try|released|"
-    r"published|(?:how|what) about|meant?|make (?:it|that)|it['’]?s|sorry,?|oops,?) $|^\W*$",
+    r"published|(?:how|what) about|meant?|make (?:it|that)|it['’]?s|"
+    r"(?:sorry|oops|wait|actually),?) $|"
+    r"\byear (?:i|we|s?he|my) [\w ]{1,20}(?:[,:-] |\(|was )$|^\W*$",
     re.IGNORECASE,
 )
 _NUMBER = r"[$€£¥]?\d[\d,.]{0,12}(?<![,.])(?: ?[$€£¥])?"
@@ -203,7 +206,7 @@ def beyond(year: int, text: str) -> Bounds | None:
 def _periods(text: str) -> Iterator[Found]:
     for found in _PERIOD.finditer(text):
         lead, tail = (found["lead"] or "").lower(), (found["tail"] or "").lower()
-        before = text[max(found.start() - NEAR, 0) : found.start()]
+        before = text[max(found.start() - 2 * NEAR, 0) : found.start()]
         bare = found["first"].isdigit() and not (lead or tail or found["last"])
         if _OTHER_DATE.search(before) or (bare and not _DATES_A_YEAR.search(before)):
             continue

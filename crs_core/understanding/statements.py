@@ -25,7 +25,10 @@ _QUALIFIED = re.compile(
 )
 # The value tells which item is meant, or praises a part in it: "§ by ¤", "the ¤ §", "¤ was great".
 _AFTER_A_TITLE = re.compile(r"(?<!like )§ (?:with|by|starring|because of) $")
-_DESCRIBES = re.compile(r"s? (?:§|(?:\w+ )?is §|in (?:§|that|this)(?!\w)|is in (?:§|it)|was )")
+_DESCRIBES = re.compile(
+    r"s? (?:§|(?:\w+ )?is §|in (?:§|that|this)(?!\w)|is in (?:§|it)|was |"
+    r"(?:\w+ed|wrote|made|did) (?:it\b|th(?:is|at)(?: one| too| right|$)))"
+)
 _QUALITY = re.compile(
     r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no|less|(?<!me )too) "
     r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?"

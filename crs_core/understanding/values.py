@@ -30,6 +30,7 @@ ORDINARY_USES = 5
 ENOUGH_WORDS = 2000
 # A surname stands for a person who has this many times the items of the next who bears it.
 LEAD = 2
+LONG_SURNAME = 8
 
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
@@ -37,7 +38,7 @@ _BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like
 _BEFORE_A_VALUE = _BEFORE_A_NAME - {"love"} | {"a", "an", "another", "more", "good", "best", "of"}
 _BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer", "read", "hate"}
 _BEFORE_A_VALUE |= {"everything", "anything", "that", "into", "about", "try"}
-_BEFORE_A_NAME |= {"w", "something", "nothing", "featuring", "stars", "did", "has"}
+_BEFORE_A_NAME |= {"w", "something", "nothing", "featuring", "stars", "did", "has", "gimme"}
 _OWNER = re.compile(
     r"\b(?:(?:for )?(kid)(?:['’]?s|s['’])|(\w{3,20})['’]s|for (\w{3,20}))(?!\w)", re.I
 )
@@ -131,7 +132,8 @@ class Values:
             elif folded[n] in self._blends:
                 yield from self._halves(*word.span(), folded[n])
             elif folded[n] in self._short:
-                if word[0].isupper() or (n and folded[n - 1] in _BEFORE_A_VALUE):
+                led = folded[max(n - (2 if len(word[0]) >= CLIPPED else 1), 0) : n]
+                if word[0].isupper() or _BEFORE_A_VALUE.intersection(led):
                     yield *word.span(), self._spelt[self._short[folded[n]]]
             elif person := self._bearer(folded[n]):
                 sure = _marked_as_a_name if folded[n] in self._ordinary else _stands_as_a_name
@@ -168,12 +170,15 @@ class Values:
         return next((self._surnames[near] for near in self._surname_typos.near(word)), None)
 
     def _acts(self, person: str, words: list[re.Match[str]], n: int) -> bool:
-        """Whether an ordinary word leads up to a surname, and its role follows: "one ¤ wrote"."""
+        """Whether an ordinary word leads up to a surname that is long, or that its role follows."""
         before, surname = words[n - 1][0].casefold(), words[n][0].casefold()
-        if n + 1 == len(words) or (surname in self._ordinary and not words[n][0].istitle()):
+        if n and before not in self._ordinary:
             return False
-        free = not n or before in self._ordinary
-        return free and bool(attribute_spans(words[n + 1][0], self.attributes(person)))
+        after = " ".join(word[0] for word in words[n + 1 : n + 3])
+        role = after == "is in" or attribute_spans(after.partition(" ")[0], self.attributes(person))
+        if surname in self._ordinary:
+            return bool(role) and words[n][0].istitle()
+        return bool(role) or (len(surname) >= LONG_SURNAME and surname in self._surnames)
 
     def _same_clipped(self, words: list[str]) -> Iterator[str]:
         """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""

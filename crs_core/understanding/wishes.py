@@ -17,6 +17,7 @@ _NARROWS = re.compile(
 # These ask for one item that is all of what is named.
 _TOGETHER = re.compile(
     r"\b(?:both (?:together|in one)|at (?:once|the same time)|(?:thats|is|be|are) both|"
+    r"and (?!watch|read|see)\S+ together|"
     r"(?:mix|blend|combin)(?:e?s|ed?|ing|ation|ture)?|cross(?:ed)? (?:between|with)|hybrid)\b"
     r"(?! (?:it |things )?up)"
 )

@@ -52,6 +52,7 @@ _MENDS = re.compile(
     r"i (?:was|got (?:it|that|the \w+)|had (?:it|that|the \w+)) wrong|mixed (?:\w+ )?up|"
     r"(?:wait|sorry|actually),? its (?:the|supposed|meant))\b"
 )
+_PLEASED = re.compile(r", (?:nice|cool|great|awesome)\W*$")
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 
 
@@ -111,10 +112,13 @@ class WishReader:
             said = self._mended(text, found, said)
         if offer and said and not requests(text):
             terse = len(text.split()) <= TERSE_WORDS
+            pleased = _PLEASED.search(plain(text))
             said = [
                 s
                 for s in said
-                if not self._in_passing(s, terse or (not titled and _stands_out(s, text)))
+                if not self._in_passing(
+                    s, not pleased and (terse or (not titled and _stands_out(s, text)))
+                )
             ]
         if said and asks_about_an_item(merge_turns([message], [found])[0]):
             said = [s for s in said if s.attitude or not s.wish.wanted]
