@@ -65,7 +65,8 @@ class Reader:
         turns = merge_turns(messages, mentions)
         disliked, refused = disliked_items(stances), set(refused_values(wishes))
         averse = standing_aversions(messages, mentions, self._probes.is_a_kind)
-        heard = heard_turns(messages, mentions, averse, disliked, refused)
+        cuts = disliked or refused or any(averse)
+        heard = heard_turns(messages, mentions, averse, disliked, refused) if cuts else turns
         values = [wish.values[0] for wish in wishes if wish.values and not wish.wanted]
         kinds = [each.topic for found in averse for each in found]
         kinds += filter(self._probes.is_a_kind, values[-MOST_TOPICS:])

@@ -54,11 +54,6 @@ class Context:
     """Slots that are listed together share it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Attitudes:
-    slots: list[Context]
-
-
 @dataclass(slots=True)
 class _Run:
     is_item: bool
@@ -74,7 +69,7 @@ class Clause(NamedTuple):
     sentence: int
 
 
-def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
+def read_attitudes(text: str, slots: Sequence[Slot]) -> list[Context]:
     """`slots` are in order, and don't overlap."""
     masked, members = mask(text, slots)
     runs: list[_Run] = []
@@ -89,8 +84,7 @@ def read_attitudes(text: str, slots: Sequence[Slot]) -> Attitudes:
             if len(runs) > first and _relents(runs[-1], clause):
                 runs[-1].attitude = "asked"
         sentence = clauses[-1].sentence + 1 if clauses else sentence
-    contexts = [Context(runs[n].attitude, runs[n].before, runs[n].after, n) for n in members]
-    return Attitudes(contexts)
+    return [Context(runs[n].attitude, runs[n].before, runs[n].after, n) for n in members]
 
 
 def plain(text: str) -> str:

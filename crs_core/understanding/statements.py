@@ -66,7 +66,7 @@ class Statements:
             return
         # A heading is one clause with its list: "Can't stand: ¤".
         text = text.replace(": ", "  ")
-        contexts, asks = read_attitudes(text, slots).slots, requests(text)
+        contexts, asks = read_attitudes(text, slots), requests(text)
         for _, listed in groupby(range(len(slots)), lambda n: contexts[n].run):
             run = list(listed)
             context = contexts[run[0]]

@@ -62,7 +62,5 @@ class Company(nn.Module):
         if own is not None:
             without = (weights @ (shared - 1).clamp(min=0)).float()
             together = torch.where(own, without, together)
-            rarity = torch.where(own, (chats - 1) ** -PARTNER_POWER, chats**-PARTNER_POWER)
-        else:
-            rarity = chats**-PARTNER_POWER
-        return (SHARPNESS * together * rarity).log1p()
+            chats = chats - own.int()
+        return (SHARPNESS * together * chats**-PARTNER_POWER).log1p()

@@ -54,11 +54,8 @@ class Cues(nn.Module):
         item_text: Tensor,
     ) -> Tensor:
         """The items' `scores` [rows, items] in the light of the cues."""
-        preference, used, nodes = (
-            context.preference[mentions.rows],
-            self._used,
-            mentions.batch.nodes,
-        )
+        preference = context.preference[mentions.rows]
+        used, nodes = self._used, mentions.batch.nodes
         popular, worded, alike, usual = (1 + self.mixture(preference)).split(1, dim=-1)
         inputs = torch.cat([keys, preference[:, None].expand_as(keys)], -1)
         weights = self.weigh(inputs) + self.weigh_prior(mentions.occasion)
