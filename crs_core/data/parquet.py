@@ -13,7 +13,13 @@ from crs_core.errors import UserError
 
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
-_ITEM = {"id": _TEXT, "title": _TEXT, "year": pa.int32(), "description": _TEXT}
+_ITEM = {
+    "id": _TEXT,
+    "title": _TEXT,
+    "year": pa.int32(),
+    "description": _TEXT,
+    "popularity": pa.float64(),
+}
 _SUGGESTION = {
     "request": _TEXT,
     "item": _TEXT,
@@ -25,7 +31,7 @@ _TRIPLE = {"head": _TEXT, "relation": _TEXT, "tail": _TEXT}
 
 
 def write_catalog(path: Path, catalog: Catalog) -> None:
-    """The attributes follow the four fixed columns, so the file alone says which there are."""
+    """The attributes follow the fixed columns, so the file alone says which there are."""
     columns = _columns(catalog.items, _ITEM)
     for name in catalog.attributes:
         columns[name] = pa.array([item.attributes[name] for item in catalog.items], _TEXTS)
@@ -36,8 +42,8 @@ def read_catalog(path: Path) -> Catalog:
     columns = _read(path)
     attributes = tuple(name for name in columns if name not in _ITEM)
     items = (
-        Item(id, title, year, text, dict(zip(attributes, map(tuple, values), strict=True)))
-        for id, title, year, text, *values in zip(*columns.values(), strict=True)
+        Item(id, title, year, text, dict(zip(attributes, map(tuple, values), strict=True)), prior)
+        for id, title, year, text, prior, *values in zip(*columns.values(), strict=True)
     )
     return Catalog(tuple(items), attributes)
 
