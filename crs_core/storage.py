@@ -98,11 +98,11 @@ class FolderFormat:
             # A store can't rename a folder, so a whole copy stands by while the old one goes.
             spare = place.extended(".crs-upload")
             if _manifest(place):
-                self._upload(new, spare)
-            self._upload(new, place)
+                self.upload(new, spare)
+            self.upload(new, place)
             spare.remove()
 
-    def _upload(self, new: Path, place: Place) -> None:
+    def upload(self, new: Path, place: Place) -> None:
         """Readers go by the manifest, so it says `partial` until all else is there."""
         self.write_manifest(place.location, {"partial": True})
         place.clear(but={MANIFEST})

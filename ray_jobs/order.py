@@ -20,10 +20,14 @@ class Order:
     register: str | None = None
 
     def __post_init__(self) -> None:
-        if is_discarded(self.out):
-            raise UserError(
-                f"--out lies in the job's working folder, which Ray deletes afterwards. {SHARED}"
-            )
+        check_lasting(self.out)
+
+
+def check_lasting(out: Place) -> None:
+    if is_discarded(out):
+        raise UserError(
+            f"--out lies in the job's working folder, which Ray deletes afterwards. {SHARED}"
+        )
 
 
 def open_dataset(data: str) -> Dataset:

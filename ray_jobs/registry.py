@@ -12,6 +12,7 @@ from typing import Self
 from mlflow.artifacts import download_artifacts
 from mlflow.exceptions import MlflowException
 
+from crs_core.bundle.folder import BUNDLE
 from crs_core.errors import UserError
 from crs_core.places import Place
 from ray_jobs.submitted import is_discarded
@@ -35,6 +36,17 @@ def check_registry(target: str, tracker: Tracker) -> None:
         )
     with explained("use MLflow's registry"):
         tracker.client.search_registered_models(max_results=1)
+
+
+def register_published(bundle: Place, target: str, run: Run) -> str:
+    """The bundle is in its place by now, so a failure loses nothing."""
+    try:
+        return register(BUNDLE.open(bundle.location)[0], target, run)
+    except UserError as error:
+        raise UserError(
+            f"{error} The bundle is at {bundle}. The same command with --overwrite registers it, "
+            "and trains nothing again."
+        ) from None
 
 
 def register(bundle: Path, target: str, run: Run) -> str:

@@ -5,6 +5,7 @@ import random
 
 from safetensors.torch import load_file
 
+from crs_core.bundle.folder import BUNDLE
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import Sources, prepare
@@ -98,9 +99,13 @@ def make_dataset(folder):
     return Dataset.open(folder / "data")
 
 
-def train_here(recipe, dataset, folder, emit=lambda event: None, engine=Engine, peers=None):
+def train_here(
+    recipe, dataset, folder, emit=lambda event: None, engine=Engine, peers=None, parent=None
+):
     """Runs the real loop, on plain torch unless told otherwise. Returns the bundle's folder."""
     checkpoints, bundle = Checkpoints(Place.of(folder / "checkpoints")), folder / "bundle"
+    if parent:
+        BUNDLE.upload(parent, checkpoints.parent)
     worker = Worker(recipe, dataset, checkpoints, peers or Peers(), engine, emit)
     for planned in plan_stages(recipe, dataset).stages:
         train_stage(planned, Feed.of(planned.stage, recipe, dataset), worker)

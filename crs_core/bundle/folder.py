@@ -64,5 +64,14 @@ class Bundle:
         return read_catalog(self.folder / "catalog.parquet")
 
     @cached_property
+    def removed(self) -> frozenset[str]:
+        """The ids that updates have taken out of the catalogue."""
+        return frozenset(self.manifest.get("removed", ()))
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage.load(self.folder / "usage.json")
+
+    @cached_property
     def linker(self) -> Linker:
-        return Linker(self.catalog, Usage.load(self.folder / "usage.json"))
+        return Linker(self.catalog, self.usage)

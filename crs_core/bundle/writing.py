@@ -1,17 +1,13 @@
 """Trained stages become a bundle."""
 
-import hashlib
-import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from crs_core.bundle.folder import BUNDLE
+from crs_core.bundle.sealing import seal
 from crs_core.data.dataset import Dataset
 from crs_core.data.parquet import write_catalog
 from crs_core.data.records import Catalog
 from crs_core.recipes.options import Recipe
-from crs_core.storage import digest
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import Plan
 from crs_core.training.stage import Peers
@@ -33,19 +29,12 @@ def write_bundle(
                 stage = planned.stage(recipe, dataset, Peers())
                 load_weights(stage, weights)
                 stage.export(folder)
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    for path in paths:  # safetensors lets only the owner read, and a server may be another user.
-        shutil.copymode(folder / "usage.json", path)
-    files = {path.relative_to(folder).as_posix(): digest(path) for path in paths}
-    options = recipe.model_dump(mode="json")
-    BUNDLE.write_manifest(
-        folder,
-        {
-            "version": hashlib.sha256(json.dumps([files, options]).encode()).hexdigest()[:12],
-            "recipe": options,
-            "data": dataset.fingerprints,
-            "scores": scores,
-            "files": files,
-        },
-    )
+    manifest = {
+        "recipe": recipe.model_dump(mode="json"),
+        "data": dataset.fingerprints,
+        "columns": dataset.columns,
+        "scores": scores,
+        "synthetic": not dataset.has_chats,
+    }
+    seal(folder, manifest)
     return scores

@@ -64,6 +64,10 @@ class Dataset:
     def linker(self) -> Linker:
         return Linker(self.catalog, self.usage)
 
+    @property
+    def has_chats(self) -> bool:
+        return any(self.counts.get(f"chats.{split}") for split in SPLITS)
+
     def chats(self, split: Split) -> list[Conversation]:
         return read_chats(self.folder / FILES["chats"], split)
 

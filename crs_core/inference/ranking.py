@@ -45,7 +45,7 @@ class Ranker:
 
     def rank(self, queries: Sequence[Query]) -> list[Recommendation]:
         """The queries must have passed `Query.check`."""
-        readings = [self._read([m.record() for m in query.messages]) for query in queries]
+        readings = [self._read([m.record(self._catalog) for m in q.messages]) for q in queries]
         scores, type_scores = self._model.predict([reading.heard for reading in readings])
         return list(map(self._recommendation, queries, readings, scores, type_scores))
 

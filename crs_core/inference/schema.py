@@ -33,8 +33,10 @@ class QueryMessage(Record):
         None, max_length=MAX_MESSAGE_ITEMS, description="Ids that replace linking. [] means none."
     )
 
-    def record(self) -> Message:
-        return Message(self.role, self.content, None if self.items is None else tuple(self.items))
+    def record(self, catalog: Catalog) -> Message:
+        """A conversation may have begun before some of its items were removed."""
+        items = None if self.items is None else tuple(i for i in self.items if i in catalog)
+        return Message(self.role, self.content, items)
 
 
 class Range(Record):
@@ -71,9 +73,10 @@ class Query(Record):
             raise UserError(
                 "This bundle has no recommender. It answers chats from their `knowledge`."
             )
-        self.check_names(bundle.catalog)
+        self.check_names(bundle)
 
-    def check_names(self, catalog: Catalog) -> None:
+    def check_names(self, bundle: Bundle) -> None:
+        catalog = bundle.catalog
         filterable = (*catalog.attributes, "year")
         for name, wanted in self.filters.items():
             if name not in filterable:
@@ -85,7 +88,7 @@ class Query(Record):
                 )
         for number, message in enumerate(self.messages):
             for item in message.items or ():
-                if item not in catalog:
+                if item not in catalog and item not in bundle.removed:
                     raise UserError(f'messages.{number}.items: "{item}" is not in the catalogue.')
 
 
@@ -103,7 +106,7 @@ class ChatQuery(Query):
             raise UserError(
                 f'generator: this bundle has no "{self.generator}". It has: {", ".join(known)}.'
             )
-        self.check_names(bundle.catalog)
+        self.check_names(bundle)
 
 
 class RankedItem(Record):

@@ -49,7 +49,7 @@ class Mixer:
     def training(self) -> list[Exchange]:
         options, chats = self._options, self._dataset.chats("train")
         size = options.max_steps * options.batch if options.max_steps else None
-        size = size or self._dataset.counts["replies"]
+        size = size or max(self._dataset.counts["replies"], options.min_steps * options.batch)
         return self._mixture(chats, self._dataset.explanations(), size, self._seed)
 
     def validation(self) -> list[Exchange]:
@@ -71,13 +71,14 @@ class Mixer:
             "explained": map(self._informed, self._turns(explanations)),
             "knowledge": (self._informed(e) for e in self._turns(informed) if _has_knowledge(e)),
         }
-        mixed = [
-            exchange
-            for kind, source in sources.items()
-            for exchange in islice(filter(None, source), room[kind])
-        ]
-        missing = size - len(mixed) if weights["practice"] else 0
-        return mixed + Practice(self._linker.catalog, seed).exchanges(missing)
+        found = {kind: list(islice(filter(None, s), room[kind])) for kind, s in sources.items()}
+        mixed = [exchange for exchanges in found.values() for exchange in exchanges]
+        if weights["practice"]:
+            practice = Practice(self._linker.catalog, seed)
+            # Its small talk has few wordings, and needs less room than people's.
+            mixed += practice.talk(room["talk"] // 2 - len(found["talk"]))
+            mixed += practice.exchanges(size - len(mixed))
+        return mixed
 
     def _turns(self, chats: Sequence[Conversation]) -> Iterator[Exchange]:
         for chat in self._draw.sample(chats, len(chats)):

@@ -35,6 +35,11 @@ class KnoformerStage(Stage[Lesson]):
         return "knoformer" in recipe.generators
 
     @classmethod
+    def has_input(cls, recipe: Recipe, dataset: Dataset) -> bool:
+        practises = recipe.recommender.enabled and recipe.knoformer.mixture.practice > 0
+        return (practises and dataset.counts["catalog"] > 0) or super().has_input(recipe, dataset)
+
+    @classmethod
     def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Lesson], list[Lesson]]:
         mixer, options = Mixer(dataset, recipe), recipe.knoformer
         return _lessons(mixer.training(), options), _lessons(mixer.validation(), options)
@@ -49,6 +54,10 @@ class KnoformerStage(Stage[Lesson]):
 
     def start(self, opening: Opening[Lesson]) -> None:
         """A frozen encoder remembers each text from the step that first meets it."""
+        if opening.parent and "knoformer" in opening.parent.generators:
+            self.model.load_state_dict(
+                Knoformer.load(opening.parent.folder, self.recipe).state_dict()
+            )
 
     def forward(self, examples: Sequence[Lesson], step: int) -> dict[str, Total]:
         episodes = Episodes(self.model, examples, (self.recipe.seed, step))

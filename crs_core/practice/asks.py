@@ -1,10 +1,16 @@
-"""What a practice user says. No wording here knows what the catalogue holds."""
+"""What a practice user says, and small talk. No wording here knows what the catalogue holds."""
 
-OPENINGS = (
-    (),
-    (),
+GREETINGS = (
     ("Hi!", "Hello! What are you looking for?"),
-    ("Hey, how are you?", "Fine, thanks. How can I help?"),
+    ("Hey, how are you?", "Fine, thanks. What can I help you find?"),
+    ("Hello there", "Hi! What kind of thing do you like?"),
+    ("Good evening. Can you help me?", "Of course. What are you in the mood for?"),
+)
+OPENINGS = (*GREETINGS, *[()] * len(GREETINGS))
+VAGUE = (
+    ("Hmm, I'm not sure.", "What is one that you have liked?"),
+    ("No, that's not for me.", "What would you like instead?"),
+    ("I don't really know what I want.", "Can you name a favourite of yours?"),
 )
 OPEN = (
     "What would you recommend?",

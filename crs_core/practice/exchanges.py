@@ -14,7 +14,7 @@ from crs_core.practice.answers import STYLES, answer, recommendation
 from crs_core.practice.asking import Asking
 from crs_core.practice.drawing import Drawing
 from crs_core.understanding.attributes import label
-from crs_core.understanding.turns import Turn
+from crs_core.understanding.turns import Turn, TurnType
 
 MOST_NOTES = 4
 MOST_ANSWERS = 3
@@ -39,6 +39,17 @@ class Practice:
         )
         drawn = self._draw.choices(makers, (0.4, 0.42, 0.18), k=count)
         return [make() or self._recommendation() for make in drawn]
+
+    def talk(self, count: int) -> list[Exchange]:
+        """Questions and farewells, which name no item."""
+        return [self._talk() for _ in range(count)]
+
+    def _talk(self) -> Exchange:
+        pairs = self._draw.choice((asks.GREETINGS, asks.VAGUE, asks.CLOSINGS))
+        said, reply = self._draw.choice(pairs)
+        earlier = [] if pairs is asks.GREETINGS else self._offered(self._item())
+        kind: TurnType = "question" if "?" in reply else "chit-chat"
+        return Exchange(self._situations([*earlier, Turn("user", said)], kind, None), reply, ())
 
     def _recommendation(self) -> Exchange:
         item = self._item()

@@ -20,18 +20,28 @@ def shipped_recipes() -> dict[str, str]:
 
 def load_recipe(source: str, settings: Sequence[str] = ()) -> Recipe:
     """The recipe with that name or in that file, changed by `key=value` settings."""
-    changes = _read(source)
+    return changed(Recipe(), _read(source) | _parsed(settings))
+
+
+def with_settings(recipe: Recipe, settings: Sequence[str]) -> Recipe:
+    return changed(recipe, _parsed(settings))
+
+
+def _parsed(settings: Sequence[str]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
     for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
             raise UserError(f'--set "{setting}" has no value. Write --set key=value.')
         changes |= flatten({key.strip(): parse_yaml(value, f"--set {key}")})
-    return changed(Recipe(), changes)
+    return changes
 
 
 def changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
     """With the options under these dotted keys replaced."""
     options = flatten(recipe.model_dump())
+    if changes.get("parent"):
+        raise UserError('The option "parent" is set by `crs train --from BUNDLE` alone.')
     for key in changes:
         if inside := [name for name in options if name.startswith(f"{key}.")]:
             raise UserError(f'"{key}" is a section. Set one of its options, such as {inside[0]}.')

@@ -14,7 +14,7 @@ graph:
   width: 128
   relations: 12
   item_text: false
-  years: false
+  neighbours: 0
   skip: false
   residual_dropout: 0
 click:
@@ -49,6 +49,7 @@ recommender:
   epochs: 10
   validations: 10
   cues: []
+  practice: 0
   dropout: 0
   user_targets: 0
   later_targets: 0

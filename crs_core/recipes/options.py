@@ -57,7 +57,7 @@ class GraphOptions(Options):
     width: PositiveInt = 64
     relations: NonNegativeInt = 0
     item_text: bool = True
-    years: bool = True
+    neighbours: NonNegativeInt = 256
     skip: bool = True
     residual_dropout: Share = 0.3
 
@@ -99,6 +99,8 @@ class ContrastiveOptions(Schedule):
 class RecommenderOptions(Schedule):
     enabled: bool = True
     cues: tuple[Cue, ...] = get_args(Cue)
+    practice: NonNegativeInt = 3000
+    candidates: PositiveInt = 8192
     state: PositiveInt = 256
     dropout: Share = 0.2
     user_targets: NonNegative = 0.4
@@ -231,6 +233,8 @@ class EngineOptions(Options):
 
 class Recipe(Options):
     seed: NonNegativeInt = 0
+    parent: str | None = None
+    """The version of the bundle that `--from` names."""
     pretraining: bool = True
     require_inputs: bool = False
     generators: tuple[GeneratorName, ...] = ("knoformer",)
@@ -244,6 +248,10 @@ class Recipe(Options):
     knoformer: KnoformerOptions = KnoformerOptions()
     chat: ChatOptions = ChatOptions()
     engine: EngineOptions = EngineOptions()
+
+    @property
+    def pretrains(self) -> bool:
+        return self.pretraining and self.parent is None
 
     @model_validator(mode="after")
     def _cues_have_turns(self) -> Self:

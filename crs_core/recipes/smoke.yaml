@@ -20,6 +20,7 @@ contrastive: &brief
   validation_size: 16
 recommender:
   <<: *brief
+  practice: 40
   state: 32
 rationales: *brief
 explainer: *brief

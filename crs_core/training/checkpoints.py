@@ -109,6 +109,11 @@ class Checkpoints:
         """For what can be computed again."""
         return (self.common or self.place) / "cache"
 
+    @property
+    def parent(self) -> Place:
+        """A copy of the bundle that the run goes on from, where every worker can read it."""
+        return self.place / "parent"
+
     @contextmanager
     def result(self, stage: PlannedStage) -> Iterator[tuple[Path, dict[str, float]]]:
         """A finished stage's weights and scores."""

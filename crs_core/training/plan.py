@@ -82,7 +82,7 @@ def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
 def _fingerprint(
     stage: type[Stage[Any]], recipe: Recipe, dataset: Dataset, earlier: tuple[PlannedStage, ...]
 ) -> str:
-    sections = {"seed", "engine", stage.name, *stage.options}
+    sections = {"seed", "parent", "engine", stage.name, *stage.options}
     content = [
         {key: value for key, value in decisive(recipe).items() if key.split(".")[0] in sections},
         recipe.recommender.enabled,

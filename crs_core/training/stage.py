@@ -10,6 +10,7 @@ from typing import ClassVar, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from crs_core.bundle.folder import Bundle
 from crs_core.data.dataset import Dataset
 from crs_core.places import Place
 from crs_core.recipes.options import Recipe, Schedule
@@ -65,6 +66,8 @@ class Opening(Generic[Example]):
     """Finished stages' weights."""
     cache: Place
     progress: Progress
+    parent: Bundle | None = None
+    """The bundle to go on from."""
 
 
 class Stage(nn.Module, ABC, Generic[Example]):
@@ -120,7 +123,7 @@ class Stage(nn.Module, ABC, Generic[Example]):
 
     @abstractmethod
     def start(self, opening: Opening[Example]) -> None:
-        """Takes over earlier stages' weights, and computes what no step will change."""
+        """Takes over earlier weights, and computes what no step will change."""
 
     @abstractmethod
     def forward(self, examples: Sequence[Example], step: int) -> dict[str, Total]:

@@ -14,6 +14,7 @@ from ray_jobs.cli.recommend import recommend
 from ray_jobs.cli.serve import serve
 from ray_jobs.cli.sweep import sweep
 from ray_jobs.cli.train import train
+from ray_jobs.cli.update import update
 
 app = typer.Typer(
     help="Turn a catalogue and chats into a chat endpoint that recommends and says why.",
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verb in (prepare, train, sweep, evaluate, recommend, chat, serve, doctor, demo):
+for verb in (prepare, train, sweep, evaluate, update, recommend, chat, serve, doctor, demo):
     app.command()(verb)
 
 

@@ -26,7 +26,7 @@ def demo(
     data, bundle = str(out / "data"), str(out / "bundle")
     print("Preparing the model-written sample.", file=sys.stderr)
     prepare_sample(data)
-    train(recipe, data, bundle, overwrite=True)
+    train(data, bundle, recipe, overwrite=True)
 
     print("Starting the endpoint.", file=sys.stderr)
     with endpoint(bundle, port=0) as url, httpx.Client(timeout=120, trust_env=False) as client:

@@ -15,11 +15,19 @@ from ray_jobs.cli.arguments import (
 
 
 def train(
-    recipe: Annotated[
-        str, typer.Argument(help="A YAML file, or a shipped name such as default or knoformer.")
-    ],
     data: DataOption,
     out: Annotated[str, typer.Option(help="Where the bundle goes: a folder or URI.")],
+    recipe: Annotated[
+        str | None,
+        typer.Argument(
+            help="A YAML file, or a shipped name such as default or knoformer.",
+            show_default="that of --from, or else default",
+        ),
+    ] = None,
+    origin: Annotated[
+        str | None,
+        typer.Option("--from", metavar="BUNDLE", help="Go on from this bundle's weights."),
+    ] = None,
     workers: WorkersOption = None,
     settings: SetOption = None,
     overwrite: OverwriteOption = False,
@@ -30,21 +38,27 @@ def train(
 
     After a crash, the same command goes on from the last checkpoint.
     """
+    from crs_core.bundle.continuing import continued
     from crs_core.bundle.folder import BUNDLE
     from crs_core.places import Place
     from crs_core.recipes import load_recipe
     from crs_core.storage import shown_as
+    from ray_jobs.bundles import load
     from ray_jobs.order import Order, open_dataset
     from ray_jobs.runtime import isolate
 
-    options = load_recipe(recipe, settings or ())
+    parent = load(origin).bundle if origin else None
+    if parent:
+        options = continued(parent, recipe, settings or ())
+    else:
+        options = load_recipe(recipe or "default", settings or ())
     dataset = open_dataset(data)
     order = Order(Place.of(data), Place.of(out), workers, overwrite, restart, register)
     BUNDLE.check_free(out, overwrite)
     isolate()
     from ray_jobs.training.driver import train_bundle
 
-    scores = train_bundle(options, dataset, order)
+    scores = train_bundle(options, dataset, order, parent)
     print("Kept, with their validation scores:")
     for stage, best in scores.items():
         print(f"  {stage}:", "  ".join(f"{name} {round(x, 2):g}" for name, x in best.items()))

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from crs_core.bundle.folder import BUNDLE
+from crs_core.bundle.folder import BUNDLE, Bundle
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
-from crs_core.errors import UserError
 from crs_core.places import Place
 from crs_core.recipes.options import Recipe
 from crs_core.training.checkpoints import Checkpoints
@@ -15,7 +14,7 @@ from crs_core.training.stage import Peers
 from ray_jobs.cluster.capacity import plan_scale
 from ray_jobs.cluster.reach import check_nodes
 from ray_jobs.order import Order
-from ray_jobs.registry import register
+from ray_jobs.registry import register_published
 from ray_jobs.runtime import cluster, unwinding
 from ray_jobs.tracking import Run
 from ray_jobs.training.display import Display
@@ -29,7 +28,9 @@ Scores = Mapping[str, Mapping[str, float]]
 
 
 @unwinding()
-def train_bundle(recipe: Recipe, dataset: Dataset, order: Order) -> Scores:
+def train_bundle(
+    recipe: Recipe, dataset: Dataset, order: Order, parent: Bundle | None = None
+) -> Scores:
     """Returns each stage's validation scores. Call `runtime.isolate` before importing this."""
     display, plan = Display(), plan_stages(recipe, dataset)
     check_models(recipe, dataset, plan, display.show)
@@ -40,6 +41,8 @@ def train_bundle(recipe: Recipe, dataset: Dataset, order: Order) -> Scores:
             space.run.record(event)
 
         job = Job(recipe, order.data, Checkpoints(space.place), space.sights)
+        if parent:
+            BUNDLE.upload(parent.folder, job.checkpoints.parent)
         with cluster(WORKER_ENVIRONMENT, order.workers):
             scale = plan_scale(order.workers)
             check_nodes(job.sights, scale)
@@ -72,14 +75,7 @@ def deliver(folder: Path, job: Job, dataset: Dataset, run: Run) -> Scores:
 
 
 def announce(bundle: Place, model: str | None, run: Run, emit: Emit) -> None:
-    """Registers it as `model`, if given. It is in its place by now, so a failure loses nothing."""
+    """Registers it as `model`, if given."""
     emit(note(f"Logged to MLflow as run {run.id}."))
-    if not model:
-        return
-    try:
-        emit(note(f"Registered as {register(BUNDLE.open(bundle.location)[0], model, run)}."))
-    except UserError as error:
-        raise UserError(
-            f"{error} The bundle is at {bundle}. The same command with --overwrite registers it, "
-            "and trains nothing again."
-        ) from None
+    if model:
+        emit(note(f"Registered as {register_published(bundle, model, run)}."))

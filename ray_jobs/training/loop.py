@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from crs_core.bundle.folder import Bundle
 from crs_core.data.dataset import Dataset
 from crs_core.recipes.options import Recipe, Schedule
 from crs_core.training.batches import BatchPlan
@@ -71,6 +72,7 @@ def _started(planned: PlannedStage, feed: Feed, worker: Worker) -> Stage[Any]:
             {e.name: stack.enter_context(checkpoints.result(e))[0] for e in planned.earlier},
             checkpoints.cache,
             lambda done, total: worker.emit(Event(stage.name, "encoding", done, total)),
+            Bundle.open(checkpoints.parent.location) if recipe.parent else None,
         )
         stage.start(opening)
     return stage

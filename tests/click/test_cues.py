@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from crs_core.click.recommender import company
+from crs_core.click.recommender.candidates import EVERY_ITEM
 from crs_core.click.recommender.company import Company
 from crs_core.click.recommender.dialogues import MAX_TURNS, Dialogue, collate
 from crs_core.click.recommender.likeness import Likeness
@@ -27,14 +28,14 @@ def test_a_chat_is_scored_as_if_it_had_not_been_counted():
     for n, chat in enumerate(chats):
         named, weights = torch.tensor(chat[:2]), torch.tensor([[0.3, 1.0]])
         own = torch.isin(torch.arange(8), torch.tensor(chat))[None]
-        unseen = counted(chats[:n] + chats[n + 1 :])(weights, named, None)
-        torch.testing.assert_close(counted(chats)(weights, named, own), unseen)
+        unseen = counted(chats[:n] + chats[n + 1 :])(weights, named, EVERY_ITEM, None)
+        torch.testing.assert_close(counted(chats)(weights, named, EVERY_ITEM, own), unseen)
 
 
 def test_the_commonest_partners_are_kept_and_then_the_rarest(monkeypatch):
     monkeypatch.setattr(company, "MOST_PARTNERS", 2)
     table = counted([[0, 1], [0, 1, 2], [0, 3], [2], []])
-    scores = table(torch.ones(1, 1), torch.tensor([0]), None)[0]
+    scores = table(torch.ones(1, 1), torch.tensor([0]), EVERY_ITEM, None)[0]
     assert scores.nonzero().flatten().tolist() == [1, 3]
 
 
@@ -45,7 +46,8 @@ def test_likeness_counts_rare_values_and_words_most():
         Item(str(n), title, attributes={"tag": tuple(filter(None, tags.split("|")))})
         for n, (title, tags) in enumerate(rows)
     ]
-    values, titles = Likeness(Catalog(tuple(items), ("tag",)))([0, 2, 3])
+    likeness, each = Likeness(Catalog(tuple(items), ("tag",))), torch.eye(6).view(6, 2, 3)
+    values, titles = likeness(each, torch.tensor([0, 2, 3]), EVERY_ITEM).round(decimals=5).split(3)
     assert values[0, 2] == pytest.approx(1) and 0 < values[0, 1] < 0.5
     assert titles.nonzero().tolist() == [[0, 1]], "and not through The"
     assert values[0, 0] == 0 and not values[2].any()
@@ -62,7 +64,7 @@ def test_each_cue_can_be_left_out(dataset, left_out):
     def scores(cues):
         stage = build(dataset, f"recommender.cues=[{', '.join(cues)}]")
         stage.preference.cues.company.count([[3, 7], [4, 8]])
-        stage.preference.cues.popularity.copy_(torch.arange(12))
+        stage.preference.cues.assumed.copy_(torch.arange(12))
         return predict(stage, Dialogue(TURNS, [5]))
 
     assert not torch.allclose(scores(CUES), scores([cue for cue in CUES if cue != left_out]))

@@ -21,13 +21,13 @@ def test_every_suggested_item_fits_its_request():
         item = catalog[found.item]
         words = found.request.casefold().replace("?", " ").replace(".", " ").split()
         asked = {word for word in words if any(map(str.isdigit, word))}
-        assert asked and asked <= {*item.values, *item.description.split()}
+        assert asked and asked <= {*item.values, *item.description.split(), item.title.lower()}
         suggested[found.request].add(item.id)
-    assert {1, 8} <= set(map(len, suggested.values()))
+    assert min(sizes := list(map(len, suggested.values()))) == 1 and max(sizes) >= 8
 
 
-def test_a_catalogue_of_bare_titles_makes_no_requests():
-    assert not list(practice_requests(Catalog((Item("1", "Alone"),)), 5, seed=0))
+def test_an_item_with_nothing_to_ask_by_makes_no_requests():
+    assert not list(practice_requests(Catalog((Item("1", "Up"),)), 5, seed=0))
 
 
 def test_practice_joins_the_training_requests_and_never_validation(dataset):

@@ -119,26 +119,28 @@ def test_a_value_has_one_vector_whatever_else_is_asked_for(stage):
 def test_edges_run_both_ways_and_lone_entities_are_left_out(dataset):
     index = NodeIndex(dataset.catalog)
     triples = [Triple("000", "in", "box"), Triple("001", "in", "box"), Triple("000", "in", "bin")]
-    graph = build_graph(index, triples, GraphOptions(years=False))
+    graph = build_graph(index, triples, GraphOptions())
     box, maker = len(index), index.values["northforge"]
-    assert graph.entities == ["box"]
+    assert graph.nodes[box:] == ["entity box"]
     assert {s for s, t, _ in graph.into_items.rows.T.tolist() if t == 0} == {box, maker}
     into_maker = {s for s, t, _ in graph.into_values.rows.T.tolist() if t == maker}
     assert into_maker == {0, 2, 4, 6, 8, 10}
 
 
-def test_items_of_like_years_share_a_period(dataset):
-    index = NodeIndex(dataset.catalog)
-    edges = build_graph(index, [], GraphOptions()).into_items.rows.T.tolist()
-    periods = [{s for s, t, _ in edges if t == row and s >= len(index)} for row in range(12)]
-    assert all(len(own) == 2 for own in periods)
-    assert periods[1] & periods[2] and not periods[1] & periods[11]
+def test_a_value_keeps_a_sample_of_its_holders_whatever_their_order(dataset):
+    def neighbours(items):
+        index = NodeIndex(replace(dataset.catalog, items=items))
+        graph = build_graph(index, [], GraphOptions(neighbours=4))
+        return {(graph.nodes[s], graph.nodes[t]) for s, t, _ in graph.into_values.rows.T.tolist()}
+
+    kept = neighbours(dataset.catalog.items)
+    assert len(kept) == 2 * 4 and kept == neighbours(dataset.catalog.items[::-1])
 
 
 def test_the_sorted_layer_equals_pygs(dataset):
     edges = build_graph(NodeIndex(dataset.catalog), dataset.triples(), GraphOptions()).into_items
     layer, features = (
-        SortedRGCN(4, edges.relations, False),
+        SortedRGCN(4, len(edges.relations), False),
         torch.randn(int(edges.rows.max()) + 1, 4),
     )
     torch.nn.init.normal_(layer.bias)
@@ -193,7 +195,7 @@ def test_closing_turns_give_the_same_vectors_but_no_gradient(dataset):
 
 
 def test_a_long_chat_trains_each_reply_once_with_turns_before_it(dataset, monkeypatch):
-    stage = build(dataset)
+    stage = build(dataset, "recommender.practice=0")
     said = [Message(("user", "assistant")[n % 2], str(n), ()) for n in range(150)]
     monkeypatch.setattr(Dataset, "chats", lambda *_: [Conversation("long", tuple(said))])
     places = [

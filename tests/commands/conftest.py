@@ -1,5 +1,9 @@
+import io
+import sys
+
 import pytest
 
+from ray_jobs.cli import main
 from tests.processes import CRS, running
 from tests.toy import write_files
 
@@ -16,3 +20,18 @@ def home(tmp_path_factory):
         with running([*CRS, "prepare", *files.split(), "--attributes=maker", "--out=data"]) as run:
             assert run.wait() == 0, run.stderr
         yield folder
+
+
+@pytest.fixture
+def crs(monkeypatch, capsys, tmp_path):
+    """Runs the command in an empty folder. Gives its output, or else its error message."""
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["crs", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    return run

@@ -1,6 +1,5 @@
 """The verbs that start no Ray, and the mistakes that stop `train` before it starts any."""
 
-import io
 import json
 import subprocess
 import sys
@@ -11,23 +10,7 @@ import crs_core
 from crs_core.inference.pipeline import Pipeline
 from crs_core.pretrained import load_pretrained, save_pretrained
 from crs_core.recipes import load_recipe
-from ray_jobs.cli import main
 from tests.toy import train_here
-
-
-@pytest.fixture
-def crs(monkeypatch, capsys, tmp_path):
-    """Runs the command in an empty folder. Gives its output, or else its error message."""
-
-    def run(*arguments, typed=""):
-        monkeypatch.setattr(sys, "argv", ["crs", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or capsys.readouterr().out
-
-    monkeypatch.chdir(tmp_path)
-    return run
 
 
 def test_recommend_prints_what_python_returns(crs, bundle):

@@ -34,6 +34,7 @@ RECIPES = {
     "frozen": [
         *EXACT,
         *("encoder.tune=false", "generators=knoformer", "recommender.batch=2"),
+        *("recommender.candidates=5", "graph.neighbours=3"),
         *("recommender.min_steps=20", "recommender.max_steps=20", "knoformer.max_steps=3"),
     ],
     "no policy": [*SHORT, "knoformer.policy_weight=0"],

@@ -5,15 +5,20 @@ from collections.abc import Collection
 import torch
 from torch import Tensor, nn
 
+from crs_core.click.recommender.candidates import Candidates
 from crs_core.click.recommender.company import Company
 from crs_core.click.recommender.context import ContextWithTurns
+from crs_core.click.recommender.incidence import times
 from crs_core.click.recommender.mentions import DISTANCES, OCCASIONS, Mentions
 from crs_core.click.recommender.nodes import NodeIndex
+from crs_core.data.popularity import prior_mentions
 from crs_core.recipes.options import Cue
 
 
 class Cues(nn.Module):
-    popularity: Tensor
+    assumed: Tensor
+    """[items]: the mentions that an item is credited with for having come after the chats."""
+    prior: Tensor
 
     def __init__(self, width: int, index: NodeIndex, used: Collection[Cue]) -> None:
         super().__init__()
@@ -27,7 +32,9 @@ class Cues(nn.Module):
         self.turn_weight = nn.Linear(width, 1)
         self.turn_prior = nn.Embedding(2 * DISTANCES, 1)
         self.mixture = nn.Linear(width, 4)
-        self.register_buffer("popularity", torch.zeros(index.none))
+        self.register_buffer("assumed", torch.zeros(index.none))
+        prior = torch.from_numpy(prior_mentions(index.catalog)).float()
+        self.register_buffer("prior", prior, persistent=False)
         nn.init.normal_(self.occasion.weight, std=0.1)
         nn.init.normal_(self.repetition.weight, std=0.1)
         nn.init.zeros_(self.mixture.weight)
@@ -37,6 +44,11 @@ class Cues(nn.Module):
             recency = -0.2 * torch.arange(DISTANCES)
             self.turn_prior.weight[:, 0] = torch.cat([recency - 1, recency])
             self.weigh_prior.weight.zero_()[DISTANCES : 2 * DISTANCES, 0] = 0.5
+
+    @property
+    def popularity(self) -> Tensor:
+        """[items], in chats."""
+        return self.company.chats + self.assumed + self.prior
 
     def describe(self, context: ContextWithTurns, mentions: Mentions) -> Tensor:
         """Who made each mention, when, how often, and in what words: [rows, mentions, width]."""
@@ -52,8 +64,9 @@ class Cues(nn.Module):
         mentions: Mentions,
         keys: Tensor,
         item_text: Tensor,
+        candidates: Candidates,
     ) -> Tensor:
-        """The items' `scores` [rows, items] in the light of the cues."""
+        """The `scores` [rows, candidates] in the light of the cues."""
         preference = context.preference[mentions.rows]
         used, nodes = self._used, mentions.batch.nodes
         popular, worded, alike, usual = (1 + self.mixture(preference)).split(1, dim=-1)
@@ -65,29 +78,33 @@ class Cues(nn.Module):
         def by_item(each: Tensor) -> Tensor:
             return mentions.by_node(each * mentions.visible)[:, : len(items)]
 
-        scores = scores.float()
+        scores, columns, own = scores.float(), candidates.columns(items), None
+        if self.training:
+            counted = [dialogue.counted for dialogue in mentions.batch.dialogues]
+            own = candidates.marked(counted, self._index.none).to(keys.device)[mentions.dialogue]
         if "popularity" in used:
-            scores = scores + 0.7 * popular * self.popularity
+            others = candidates.of(self.popularity) - (0 if own is None else own.float())
+            scores = scores.addcmul(0.7 * popular.float(), others.log1p())
         if "text" in used:
             turns = self._turn_weights(context, mentions)
             shares = turns.gather(1, mentions.turn) * mentions.is_item
-            named = by_item(shares / shares.sum(1, keepdim=True).clamp(min=1)) @ item_text[items]
+            named = by_item(shares / shares.sum(1, keepdim=True).clamp(min=1)) @ item_text[columns]
             said = (turns[:, None] @ context.turn_text[mentions.dialogue])[:, 0]
             wording = (10 * worded * said + 5 * alike * named) / item_text.shape[1]
             scores = scores + wording @ item_text.T
         if "values" in used:
-            holders = torch.from_numpy(self._index.holders[values.cpu().numpy()].toarray())
+            holders = candidates.among(self._index.holders[values.cpu().numpy()])
             wished = mentions.by_node(3 * direct * mentions.visible)[:, len(items) :]
-            scores = scores + wished @ holders.to(keys.device)
+            scores = scores + times(wished, holders)
         if "likeness" in used:
             pulls = (by_item((2 + 3 * by_values) * 0.8**mentions.ago), by_item(2 + 3 * by_title))
-            likeness = self._index.likeness(items.tolist()).to(keys.device)
-            scores = scores + torch.cat(pulls, 1) @ likeness.flatten(0, 1)
+            scores = scores + self._index.likeness(torch.stack(pulls, 1), items, candidates)
         if "company" in used:
             recent = by_item((paired - 0.3 * mentions.ago).clamp(max=3).exp())
-            own = mentions.counted(self._index.none) if self.training else None
-            scores = scores + usual * self.company(recent, items, own)
-        return _with_repeats(scores, direct - 3.5, mentions, items) if "repeats" in used else scores
+            scores = scores.addcmul(usual.float(), self.company(recent, items, candidates, own))
+        if "repeats" in used:
+            scores = _with_repeats(scores, direct - 3.5, mentions, columns)
+        return scores
 
     def _turn_weights(self, context: ContextWithTurns, mentions: Mentions) -> Tensor:
         """Each earlier turn's share in the text that items are compared with: [rows, turns]."""

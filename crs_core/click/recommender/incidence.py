@@ -1,9 +1,12 @@
-"""Lists as sparse tables of ones."""
+"""Lists as sparse tables of ones, and products with such tables."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import torch
 from scipy.sparse import csr_array
+from torch import Tensor
 
 
 def incidence(rows: Sequence[Sequence[int]], width: int) -> csr_array:
@@ -18,3 +21,24 @@ def numbered(rows: Iterable[Iterable[Hashable]]) -> csr_array:
     numbers: dict[Hashable, int] = {}
     lists = [[numbers.setdefault(x, len(numbers)) for x in dict.fromkeys(row)] for row in rows]
     return incidence(lists, len(numbers))
+
+
+def times(weights: Tensor, table: csr_array) -> Tensor:
+    """`weights @ table`, with a gradient. Its cost follows the table's entries, not its shape."""
+    product: Tensor = _Times.apply(weights.float(), table)
+    return product
+
+
+class _Times(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, weights: Tensor, table: csr_array) -> Tensor:
+        context.table = table
+        return _product(weights, table)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return _product(gradients[0], context.table.T), None
+
+
+def _product(dense: Tensor, table: csr_array) -> Tensor:
+    return torch.from_numpy(dense.detach().cpu().numpy() @ table).to(dense).contiguous()

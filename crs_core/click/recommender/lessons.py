@@ -1,12 +1,14 @@
 """Chats as the recommender's examples, and the items that each position should predict."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crs_core.click.recommender.dialogues import MAX_TURNS, Dialogue
 from crs_core.data.dataset import Dataset
-from crs_core.data.records import Split
+from crs_core.data.records import Conversation, Split
+from crs_core.practice.chats import practice_chats
 from crs_core.recipes.options import Recipe, RecommenderOptions
 from crs_core.understanding.turns import Turn, TurnType, fresh_items, read_turns, turn_types
 
@@ -14,22 +16,19 @@ from crs_core.understanding.turns import Turn, TurnType, fresh_items, read_turns
 FADING, LATER_TURNS = 0.7, 8
 # A chat's pairs of items grow with the square of this.
 MOST_COUNTED = 256
+# Practice chats become fewer as the real ones near this number.
+ENOUGH_CHATS = 2000
 
 
 @dataclass(frozen=True)
 class Lesson(Dialogue):
     types: Sequence[TurnType] = ()
     chat: int = 0
-    """Its number. A long chat makes several lessons."""
+    """Its number. A long chat makes several lessons. Practice has -1, and is never counted."""
 
     @cached_property
     def fresh(self) -> list[tuple[str, ...]]:
         return fresh_items(self.turns)
-
-    @property
-    def recommended(self) -> list[str]:
-        turns = (self.turns[position] for position in self.positions)
-        return [item for turn in turns if turn.role == "assistant" for item in turn.items]
 
     def targets(
         self, position: int, options: RecommenderOptions, ahead: bool
@@ -47,12 +46,36 @@ class Lesson(Dialogue):
 
 
 def lessons(recipe: Recipe, dataset: Dataset, split: Split) -> Iterator[Lesson]:
+    """From the split's chats, and from the practice chats that make up for too few."""
+    chats = dataset.chats(split)
+    yield from _lessons(recipe, dataset, chats, split)
+    practice = _lessons(recipe, dataset, _practice(recipe, dataset, chats, split), split)
+    yield from (replace(lesson, chat=-1, counted=()) for lesson in practice)
+
+
+def _practice(
+    recipe: Recipe, dataset: Dataset, chats: Sequence[Conversation], split: Split
+) -> list[Conversation]:
+    options, catalog = recipe.recommender, dataset.catalog
+    if split != "train":
+        count = 0 if dataset.has_chats or not options.practice else options.validation_size
+        return practice_chats(catalog, count, split) if count else []
+    lacking = 1 - dataset.counts["recommendations"] / ENOUGH_CHATS
+    if (count := round(options.practice * lacking)) <= 0:
+        return []
+    named = Counter(i for c in chats for i in {i for m in c.messages for i in m.items or ()})
+    return practice_chats(catalog, count, recipe.seed, named)
+
+
+def _lessons(
+    recipe: Recipe, dataset: Dataset, chats: Sequence[Conversation], split: Split
+) -> Iterator[Lesson]:
     learns_from_users = split == "train" and recipe.recommender.user_targets > 0
 
     def predicted(turn: Turn) -> bool:
         return turn.role == "assistant" or (learns_from_users and bool(turn.items))
 
-    for number, chat in enumerate(dataset.chats(split)):
+    for number, chat in enumerate(chats):
         turns = read_turns(chat.messages, dataset.linker)
         types = turn_types(turns)
         rows = [dataset.catalog.rows[item] for fresh in fresh_items(turns) for item in fresh]

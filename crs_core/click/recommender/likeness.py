@@ -1,13 +1,14 @@
 """How much two items have in common, by the catalogue alone."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array, hstack
 from torch import Tensor
 
-from crs_core.click.recommender.incidence import numbered
+from crs_core.click.recommender.candidates import Candidates
+from crs_core.click.recommender.incidence import numbered, times
 from crs_core.data.records import Catalog
 from crs_core.understanding.words import phrase
 
@@ -25,14 +26,20 @@ class Likeness:
             _weighted((item.values for item in catalog.items), len(catalog)),
             _weighted((phrase(item.title).split() for item in catalog.items), most),
         )
-        self._tables = [(table, table.T.tocsr()) for table in tables]
+        self._terms, self._holders = block_diag(tables, "csr"), hstack(tables).T.tocsr()
 
-    def __call__(self, rows: Sequence[int]) -> Tensor:
-        """[2, rows, items]. An item's likeness to itself is left at zero."""
-        own = np.array(rows, dtype=np.int64)
-        cosines = np.stack([(table[own] @ turned).toarray() for table, turned in self._tables])
-        cosines[:, np.arange(len(own)), own] = 0
-        return torch.from_numpy(cosines)
+    def __call__(self, pulls: Tensor, named: Tensor, candidates: Candidates) -> Tensor:
+        """The candidates' cosines with the `named` items, summed by `pulls` [rows, 2, named].
+
+        An item's likeness to itself counts as zero.
+        """
+        rows = named.cpu().numpy()
+        held = self._terms[np.append(rows, rows + self._holders.shape[1])]
+        terms, places = np.unique(held.indices, return_inverse=True)
+        held = csr_array((held.data, places, held.indptr), (held.shape[0], len(terms)))
+        sums = times(times(pulls.flatten(1), held), candidates.among(self._holders[terms]))
+        itself = torch.from_numpy(np.diff(held.indptr) > 0).view(2, -1).to(pulls.device)
+        return sums.index_add(1, candidates.columns(named), (pulls * itself).sum(1), alpha=-1)
 
 
 def _weighted(rows: Iterable[Iterable[Hashable]], most: float) -> csr_array:

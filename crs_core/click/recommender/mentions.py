@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Self
 
-import torch
 from torch import Tensor
 
 from crs_core.click.recommender.dialogues import DialogueBatch
@@ -54,10 +53,3 @@ class Mentions:
         """The sums over each node's mentions: [rows, the batch's nodes]. Items come first."""
         sums = each.new_zeros(len(self.rows), len(self.batch.nodes))
         return sums.scatter_add(1, self.batch.mention_node[self.dialogue], each)
-
-    def counted(self, items: int) -> Tensor:
-        """A mask [rows, items] of what each row's chat has added to `Company`."""
-        own = torch.zeros(len(self.batch.dialogues), items, dtype=torch.bool)
-        for marks, dialogue in zip(own, self.batch.dialogues, strict=True):
-            marks[list(dialogue.counted)] = True
-        return own.to(self.rows.device)[self.dialogue]

@@ -21,6 +21,10 @@ class NodeIndex:
     def __len__(self) -> int:
         return self.none + 1 + len(self.values)
 
+    @property
+    def names(self) -> list[str]:
+        return [*(f"item {i}" for i in self.items), "none", *(f"value {v}" for v in self.values)]
+
     def mentioned(self, turn: Turn) -> list[int]:
         return [self.items[item] for item in turn.items] + [self.values[v] for v in turn.values]
 
@@ -39,8 +43,8 @@ class NodeVectors(NamedTuple):
     """What the graph encoder gives the preference model. A tuple, which ZeRO 3 can look into."""
 
     items: Tensor
-    """[items, width]"""
+    """[candidates, width]"""
     mentioned: Tensor
     """[the batch's nodes, width]"""
     item_text: Tensor
-    """[items, the text encoder's width], all zero where items have no text."""
+    """[candidates, the text encoder's width], all zero where items have no text."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from crs_core.click.recommender.candidates import EVERY_ITEM, Candidates
 from crs_core.click.recommender.context import HistoryContext, RequestEncoder, TurnContext
 from crs_core.click.recommender.cues import Cues
 from crs_core.click.recommender.dialogues import DialogueBatch
@@ -38,9 +39,13 @@ class Preference(nn.Module):
         )
 
     def forward(
-        self, batch: DialogueBatch, nodes: NodeVectors, rows: Tensor
+        self,
+        batch: DialogueBatch,
+        nodes: NodeVectors,
+        rows: Tensor,
+        candidates: Candidates = EVERY_ITEM,
     ) -> tuple[Tensor, Tensor]:
-        """Item logits [rows, items] at the positions in `rows`, and type logits at all of them."""
+        """Logits [rows, candidates] at the positions in `rows`, and type logits at all of them."""
         texts = [text for dialogue in batch.dialogues for text in self.context.texts(dialogue)]
         idle = [mark for dialogue in batch.dialogues for mark in self.context.idle(dialogue)]
         if self.training and self.unheard:
@@ -55,8 +60,10 @@ class Preference(nn.Module):
             keys = entities + self.cues.describe(context, seen)
         preference = self.mix(context.preference[rows], entities, keys, seen.visible)
         scores = preference @ nodes.items.T  # Eq. 8
+        if candidates.offsets is not None:
+            scores = scores + candidates.offsets[seen.dialogue]
         if self.cues is not None:
-            scores = self.cues(scores, context, seen, keys, nodes.item_text)
+            scores = self.cues(scores, context, seen, keys, nodes.item_text, candidates)
         return scores.float(), self.turn_type(context.summary).float()
 
     def mix(self, context: Tensor, entities: Tensor, keys: Tensor, visible: Tensor) -> Tensor:

@@ -1,34 +1,21 @@
 """The recommender in a bundle. Its node vectors are precomputed, so loading needs no graph."""
 
-import json
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
+from safetensors.torch import load_file
+from torch import Tensor
 
 from crs_core.bundle.folder import Bundle
+from crs_core.click.recommender.candidates import EVERY_ITEM
 from crs_core.click.recommender.dialogues import Dialogue, collate
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.click.recommender.preference import Preference
 from crs_core.encoding.text import TextEncoder
-from crs_core.training.weights import load_weights, save_weights
+from crs_core.training.weights import load_weights
 from crs_core.understanding.turns import Turn
 
 REMEMBERED_TURNS = 50_000
-
-
-def save_recommender(
-    bundle: Path, preference: Preference, graph: nn.Module, entities: list[str], nodes: NodeVectors
-) -> None:
-    """`nodes.mentioned` covers the whole `NodeIndex`."""
-    folder = bundle / "recommender"
-    preference.request.text.save_architecture(folder / "encoder")
-    save_weights(preference, folder / "preference.safetensors")
-    save_weights(graph, folder / "graph.safetensors")
-    (folder / "entities.json").write_text(json.dumps(entities), encoding="utf-8")
-    save_file({"nodes": nodes.mentioned, "text": nodes.item_text}, folder / "nodes.safetensors")
 
 
 class StoredRecommender:
@@ -54,8 +41,9 @@ class StoredRecommender:
     @torch.inference_mode()
     def resemblance(self, items: Sequence[str]) -> Tensor:
         """Each item's to the nearest of these, in values, title and text: [items], from 0 to 3."""
-        rows = [self._index.items[item] for item in items]
+        rows = torch.tensor([self._index.items[item] for item in items])
         cosines = (self._text[rows] @ self._text.T / self._text.shape[1]).cpu()
         # Any two items of one catalogue read somewhat alike.
         worded = (cosines - cosines.mean(1, keepdim=True)).clamp(min=0)
-        return (self._index.likeness(rows).sum(0) + worded).amax(0)
+        each = torch.eye(len(rows))[:, None].repeat(1, 2, 1)
+        return (self._index.likeness(each, rows, EVERY_ITEM) + worded).amax(0)

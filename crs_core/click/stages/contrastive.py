@@ -8,6 +8,7 @@ import torch
 from torch.nn.functional import normalize
 
 from crs_core.click.losses import contrastive_loss
+from crs_core.click.recommender.candidates import Candidates
 from crs_core.click.recommender.context import RequestEncoder
 from crs_core.click.relevance import normalise_relevance
 from crs_core.click.stages.encoders import EncodersStage
@@ -36,7 +37,7 @@ class ContrastiveStage(EncodersStage[Request]):
 
     @classmethod
     def wanted(cls, recipe: Recipe) -> bool:
-        return recipe.recommender.enabled and recipe.pretraining and recipe.contrastive.enabled
+        return recipe.recommender.enabled and recipe.pretrains and recipe.contrastive.enabled
 
     @classmethod
     def has_input(cls, recipe: Recipe, dataset: Dataset) -> bool:
@@ -70,7 +71,7 @@ class ContrastiveStage(EncodersStage[Request]):
         mine = {item for request in examples for item in request.relevance}
         candidates = sorted(set().union(*self.peers.gather(mine)))
         nodes = torch.tensor([*candidates, self.index.none], device=self.device)
-        items = self.graph(nodes, self.step_seed(step)).mentioned[:-1]
+        items = self.graph(nodes[-1:], Candidates(nodes[:-1]), self.step_seed(step)).items
         requests, _ = self.request([request.text for request in examples])
         cosines = normalize(requests, dim=-1) @ normalize(items, dim=-1).T
         rows = [[r.relevance.get(item, torch.nan) for item in candidates] for r in examples]

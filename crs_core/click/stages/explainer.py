@@ -34,6 +34,10 @@ class GeneratorStage(Stage[Pair]):
         return len(example.prompt.text) + len(example.reply.before) + len(example.reply.after or "")
 
     def start(self, opening: Opening[Pair]) -> None:
+        if opening.parent and "click" in opening.parent.generators:
+            self.generator.load_state_dict(
+                Generator.load(opening.parent.folder, self.recipe).state_dict()
+            )
         if weights := opening.earlier.get("rationales"):
             load_weights(self.generator, weights, "generator")
         if weights := opening.earlier.get("recommender"):
@@ -59,7 +63,7 @@ class RationaleStage(GeneratorStage):
 
     @classmethod
     def wanted(cls, recipe: Recipe) -> bool:
-        return "click" in recipe.generators and recipe.pretraining and recipe.rationales.enabled
+        return "click" in recipe.generators and recipe.pretrains and recipe.rationales.enabled
 
     @classmethod
     def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Pair], list[Pair]]:
@@ -78,13 +82,21 @@ class ExplainerStage(GeneratorStage):
         return "click" in recipe.generators
 
     @classmethod
+    def has_input(cls, recipe: Recipe, dataset: Dataset) -> bool:
+        return recipe.explainer.practice > 0 or super().has_input(recipe, dataset)
+
+    @classmethod
     def starts_from(cls, recipe: Recipe) -> tuple[str, ...]:
         return (*super().starts_from(recipe), "rationales")
 
     @classmethod
     def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Pair], list[Pair]]:
         maker = PairMaker(dataset.linker, recipe.click)
-        return _mixture(recipe, dataset, maker), list(maker.from_chats(dataset.chats("valid")))
+        valid = maker.from_chats(dataset.chats("valid"))
+        if not dataset.has_chats:
+            practice = Practice(dataset.catalog, recipe.seed + 1)
+            valid = maker.from_practice(practice.recommendations(recipe.explainer.validation_size))
+        return _mixture(recipe, dataset, maker), list(valid)
 
     def start(self, opening: Opening[Pair]) -> None:
         super().start(opening)
@@ -108,5 +120,7 @@ def _mixture(recipe: Recipe, dataset: Dataset, maker: PairMaker) -> list[Pair]:
         room = max(room, (options.max_steps or 0) * options.batch - len(explained))
         others = draw.sample(others, min(room, len(others)))
     count = round((len(explained) + len(others)) * options.practice / (1 - options.practice))
+    if options.practice and not explained:  # Then nothing else shows how to give a reason.
+        count = max(count, options.min_steps * options.batch)
     practice = Practice(dataset.catalog, recipe.seed).recommendations(count)
     return [*explained, *others, *maker.from_practice(practice)]

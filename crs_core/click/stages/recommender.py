@@ -2,16 +2,19 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from crs_core.click.losses import candidate_loss
+from crs_core.click.recommender.candidates import EVERY_ITEM, Candidates, sampling_chances
+from crs_core.click.recommender.carrying import carry_over
 from crs_core.click.recommender.dialogues import collate
 from crs_core.click.recommender.lessons import Lesson, lessons
 from crs_core.click.recommender.preference import Preference
-from crs_core.click.recommender.stored import save_recommender
+from crs_core.click.recommender.saving import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
 from crs_core.data.dataset import Dataset
 from crs_core.encoding.text import TextEncoder
@@ -37,6 +40,10 @@ class RecommenderStage(EncodersStage[Lesson]):
         return recipe.recommender.enabled
 
     @classmethod
+    def has_input(cls, recipe: Recipe, dataset: Dataset) -> bool:
+        return recipe.recommender.practice > 0 or super().has_input(recipe, dataset)
+
+    @classmethod
     def starts_from(cls, recipe: Recipe) -> tuple[str, ...]:
         return ("contrastive",)
 
@@ -56,15 +63,13 @@ class RecommenderStage(EncodersStage[Lesson]):
         if weights := opening.earlier.get("contrastive"):
             load_weights(self.graph, weights, "graph")
             load_weights(self.preference.request, weights, "request")
+        if parent := opening.parent if opening.parent and opening.parent.recommends else None:
+            carry_over(parent, self.index, self.graph, self.preference)
         if cues := self.preference.cues:
-            examples = opening.train()
-            rows = (self.index.items[item] for d in examples for item in d.recommended)
-            named = self.peers.tally(rows)
-            counts = torch.tensor([named[row] for row in range(self.index.none)])
-            cues.popularity.copy_(counts.log1p() - counts.log1p().mean())
-            shares = self.peers.gather({d.chat: d.counted for d in examples})
+            cues.assumed.zero_()  # These chats could name every item.
+            shares = self.peers.gather({d.chat: d.counted for d in opening.train()})
             cues.company.count(list(ChainMap(*shares).values()))
-        self.encode_ahead(self.preference.context.texts, not weights, opening)
+        self.encode_ahead(self.preference.context.texts, not (weights or parent), opening)
 
     def work(self, example: Lesson) -> int:
         turns = (example.turns[position] for position in example.positions)
@@ -76,16 +81,17 @@ class RecommenderStage(EncodersStage[Lesson]):
         turns = [dialogue.turns[position] for dialogue, position in places]
         ranked = [n for n, turn in enumerate(turns) if turn.items]
         batch = collate(examples, self.index, self.device)
-        nodes = self.graph(batch.nodes, self.step_seed(step))
-        scores, types = self.preference(batch, nodes, self._longs(ranked))
+        candidates = self._candidates(examples, step)
+        nodes = self.graph(batch.nodes, candidates, self.step_seed(step))
+        scores, types = self.preference(batch, nodes, self._longs(ranked), candidates)
 
         scored = [places[n] for n in ranked]
-        named = self._named(scores, scored)
+        named = self._named(scores, scored, candidates)
         replies = self._longs([n for n, turn in enumerate(turns) if turn.role == "assistant"])
         labels = self._longs([TURN_TYPES.index(d.types[p]) for d, p in places])[replies]
         type_loss = candidate_loss(types, replies, labels)
         totals = {
-            "items": self._item_loss(scores, named, scored),
+            "items": self._item_loss(scores, named, scored, candidates),
             "types": Total(type_loss.sum(), len(replies), options.type_weight),
         }
         if self.training:
@@ -98,12 +104,28 @@ class RecommenderStage(EncodersStage[Lesson]):
             **{f"recall_{k}": Total(100 * (ranks <= k).sum(), len(ranks), 0) for k in (1, 10, 50)},
         }
 
-    @torch.no_grad()
     def export(self, bundle: Path) -> None:
-        nodes = self.eval().graph(torch.arange(len(self.index), device=self.device))
-        save_recommender(bundle, self.preference, self.graph, self.graph.entities, nodes)
+        triples = self.dataset.triples()
+        save_recommender(bundle, self.preference, self.graph, len(self.index), triples)
 
-    def _item_loss(self, scores: Tensor, named: Tensor, places: Places) -> Total:
+    def _candidates(self, examples: Sequence[Lesson], step: int) -> Candidates:
+        if not self.training or self.index.none <= self.recipe.recommender.candidates:
+            return EVERY_ITEM
+        own = [
+            [self.index.items[item] for turn in d.turns for item in turn.items] for d in examples
+        ]
+        # Negative, so that these draws are not those that hide the residuals.
+        return Candidates.sampled(self._chances, own, -1 - self.step_seed(step), self.device)
+
+    @cached_property
+    def _chances(self) -> Tensor:
+        cues = self.preference.cues
+        weights = 1 + cues.popularity.cpu() if cues else torch.ones(self.index.none)
+        return sampling_chances(weights, self.recipe.recommender.candidates)
+
+    def _item_loss(
+        self, scores: Tensor, named: Tensor, places: Places, candidates: Candidates
+    ) -> Total:
         """Later turns' items compete with the new items alone: they say nothing about repeats."""
         options = self.recipe.recommender
         cases = [
@@ -113,12 +135,12 @@ class RecommenderStage(EncodersStage[Lesson]):
         ]
         rows, targets, later = (self._longs([case[n] for case, _ in cases]) for n in range(3))
         weights = [weight for _, weight in cases]
-        losses = candidate_loss(scores, rows, targets)
+        losses = candidate_loss(scores, rows, candidates.columns(targets))
         unnamed = 1 - (scores.softmax(1) * named).sum(1)
         losses = losses + later * unnamed.clamp(min=1e-4).log()[rows]
         return Total((losses * scores.new_tensor(weights)).sum(), sum(weights))
 
-    def _named(self, scores: Tensor, places: Places) -> Tensor:
+    def _named(self, scores: Tensor, places: Places, candidates: Candidates) -> Tensor:
         """A mask, in the scores' shape, of the items that earlier turns have named."""
         pairs = [
             (row, self.index.items[item])
@@ -127,7 +149,8 @@ class RecommenderStage(EncodersStage[Lesson]):
             for item in turn.items
         ]
         named = torch.zeros_like(scores, dtype=torch.bool)
-        named[tuple(self._longs([pair[n] for pair in pairs]) for n in range(2))] = True
+        rows, items = (self._longs([pair[n] for pair in pairs]) for n in range(2))
+        named[rows, candidates.columns(items)] = True
         return named
 
     def _new_ranks(self, scores: Tensor, places: Places) -> Tensor:

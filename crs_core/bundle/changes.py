@@ -1,0 +1,88 @@
+"""How a new catalogue differs from a bundle's."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from crs_core.data.records import Catalog, Item
+from crs_core.data.report import printable, quote
+from crs_core.errors import UserError
+
+MOST_REMOVED = 0.2
+MOST_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Changes:
+    before: Catalog
+    now: Catalog
+    added: list[Item]
+    removed: list[Item]
+    changed: dict[str, list[str]]
+    """For each id, the columns that differ."""
+
+    @classmethod
+    def between(cls, before: Catalog, now: Catalog) -> Self:
+        kept = ((_cells(before[i.id]), _cells(i), i.id) for i in now.items if i.id in before)
+        changed = {
+            key: [c for c in new if old[c] != new[c]] for old, new, key in kept if old != new
+        }
+        added = [item for item in now.items if item.id not in before]
+        removed = [item for item in before.items if item.id not in now]
+        return cls(before, now, added, removed, changed)
+
+    def check_losses(self) -> None:
+        """Refuses what looks like a partial or broken export."""
+        flag = "If that is meant, pass --allow-removals."
+        if len(self.removed) > MOST_REMOVED * len(self.before):
+            raise UserError(
+                f"This would remove {len(self.removed):,} of the {len(self.before):,} items, such "
+                f"as the id {quote(self.removed[0].id)}. --catalog takes the whole catalogue, "
+                f"with the same ids as before. {flag}"
+            )
+        if emptied := sorted(_filled(self.before) - _filled(self.now)):
+            raise UserError(
+                f"No item has a {quote(emptied[0])} any more. If its header has changed, pass "
+                f"--column {emptied[0]}=HEADER. {flag}"
+            )
+
+    def __str__(self) -> str:
+        columns = Counter(column for each in self.changed.values() for column in each)
+        counts = ", ".join(f"{column} {count:,}" for column, count in columns.most_common())
+        # Figures such as sales change every week, and would crowd out the rest.
+        notable = sorted(self.changed, key=lambda key: min(columns[c] for c in self.changed[key]))
+        changed = [f"{_shown(self.now[key])}: {', '.join(self.changed[key])}" for key in notable]
+        lines = [
+            f"Items: {len(self.before):,} before, {len(self.now):,} now",
+            *_listed(f"Added: {len(self.added):,}", list(map(_shown, self.added))),
+            *_listed(f"Changed: {len(changed):,}" + (counts and f" ({counts})"), changed),
+            *_listed(f"Removed: {len(self.removed):,}", list(map(_shown, self.removed))),
+        ]
+        return "\n".join(map(printable, lines))
+
+
+def _cells(item: Item) -> dict[str, object]:
+    return {
+        "title": item.title,
+        "year": item.year,
+        "description": item.description,
+        "popularity": item.popularity,
+        **item.attributes,
+    }
+
+
+def _filled(catalog: Catalog) -> set[str]:
+    cells = (cell for item in catalog.items for cell in _cells(item).items())
+    return {column for column, value in cells if value not in (None, "", ())}
+
+
+def _shown(item: Item) -> str:
+    return f"{item.id} {quote(item.name)}"
+
+
+def _listed(heading: str, lines: Sequence[str]) -> Iterator[str]:
+    yield heading
+    yield from (f"  {line}" for line in lines[:MOST_LISTED])
+    if len(lines) > MOST_LISTED:
+        yield f"  and {len(lines) - MOST_LISTED:,} more"

@@ -1,0 +1,41 @@
+"""A bundle for a new catalogue, without training."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from crs_core.bundle.folder import Bundle
+from crs_core.bundle.sealing import seal
+from crs_core.click.recommender.carrying import carry_over
+from crs_core.click.recommender.edges import build_graph
+from crs_core.click.recommender.graph import GraphEncoder
+from crs_core.click.recommender.nodes import NodeIndex
+from crs_core.click.recommender.preference import Preference
+from crs_core.click.recommender.saving import save_recommender
+from crs_core.data.parquet import read_triples, write_catalog
+from crs_core.data.records import Catalog
+from crs_core.encoding.text import TextEncoder
+from crs_core.understanding.usage import updated_usage
+
+
+def write_update(
+    folder: Path, bundle: Bundle, catalog: Catalog, columns: Mapping[str, str]
+) -> None:
+    """Fills the empty `folder`. The generators read items as text, and are copied as they are."""
+    for name in bundle.manifest["files"]:
+        if Path(name).parts[0] in bundle.generators:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(bundle.folder / name, folder / name)
+    write_catalog(folder / "catalog.parquet", catalog)
+    updated_usage(bundle.usage, bundle.catalog, catalog).save(folder / "usage.json")
+
+    recipe, index, stored = bundle.recipe, NodeIndex(catalog), bundle.folder / "recommender"
+    triples = read_triples(stored / "triples.parquet")
+    text = TextEncoder.unweighted(stored / "encoder", recipe.encoder)
+    graph = GraphEncoder(build_graph(index, triples, recipe.graph), index, text.width, recipe.graph)
+    preference = Preference(text, index, recipe)
+    carry_over(bundle, index, graph, preference)
+    save_recommender(folder, preference, graph, len(index), triples)
+    kept = {key: bundle.manifest[key] for key in ("recipe", "data", "scores", "synthetic")}
+    removed = sorted({*bundle.removed, *bundle.catalog.rows} - catalog.rows.keys())
+    seal(folder, kept | {"columns": dict(columns), "parent": bundle.version, "removed": removed})

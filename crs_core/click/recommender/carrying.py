@@ -1,0 +1,88 @@
+"""A bundle's recommender, carried over to another catalogue. Nodes are matched by name."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from crs_core.bundle.folder import Bundle
+from crs_core.click.recommender.company import Company
+from crs_core.click.recommender.cues import Cues
+from crs_core.click.recommender.graph import GraphEncoder
+from crs_core.click.recommender.incidence import incidence
+from crs_core.click.recommender.nodes import NodeIndex
+from crs_core.click.recommender.preference import Preference
+from crs_core.data.facts import item_text
+from crs_core.encoding.text import TextEncoder
+
+# The parameters that have a row for each name in one of `GraphEncoder.names`.
+NAMED = {
+    "residual": "nodes",
+    "into_items.weight": "into_items",
+    "into_values.weight": "into_values",
+}
+
+
+@torch.no_grad()
+def carry_over(
+    bundle: Bundle, index: NodeIndex, graph: GraphEncoder, preference: Preference
+) -> None:
+    """Fills `graph` and `preference`. What the bundle never met starts at zero."""
+    folder, earlier = bundle.folder / "recommender", bundle.catalog
+    names = json.loads((folder / "graph.json").read_text(encoding="utf-8"))
+    weights = load_file(folder / "graph.safetensors")
+    for name, kind in NAMED.items():
+        weights[name] = _matched(weights[name], names[kind], graph.names[kind])
+    before, now = ([item_text(item) for item in each.items] for each in (earlier, index.catalog))
+    texts = load_file(folder / "nodes.safetensors")["text"]
+    graph.load_state_dict(weights | {"item_text": _matched(texts, before, now)})
+
+    weights = load_file(folder / "preference.safetensors")
+    counts = {
+        name: weights[name] for name in weights if name.startswith(("cues.company", "cues.assumed"))
+    }
+    own = preference.state_dict()
+    preference.load_state_dict(weights | {name: own[name] for name in counts})
+    if preference.cues is not None:
+        _carry_counts(counts, list(earlier.rows), index, preference.cues)
+    known = set(before)
+    if graph.options.item_text and (rows := [n for n, text in enumerate(now) if text not in known]):
+        # Training read the items before it tuned the encoder.
+        options = bundle.recipe.encoder
+        encoder = TextEncoder.pretrained(options) if options.tune else preference.request.text
+        graph.item_text[rows] = encoder.eval().encode([now[row] for row in rows])
+
+
+def _carry_counts(counts: dict[str, Tensor], ids: list[str], index: NodeIndex, cues: Cues) -> None:
+    company = Company(len(ids))
+    company.load_state_dict({name: counts[f"cues.company.{name}"] for name in company.state_dict()})
+    moved = incidence([[index.items[i]] if i in index.items else [] for i in ids], index.none)
+    cues.company.raise_to(
+        company.chats.numpy() @ moved, moved.T @ company.pairs(slice(None)) @ moved
+    )
+    cues.assumed.copy_(_matched(counts["cues.assumed"], ids, list(index.items)))
+    added = moved.sum(0) == 0
+    expected = _expected((cues.company.chats + cues.assumed).numpy(), ~added, index)
+    cues.assumed[added] = torch.from_numpy(expected[added]).float()
+
+
+def _expected(mentions: np.ndarray, known: np.ndarray, index: NodeIndex) -> np.ndarray:
+    """Each item's mentions, going by the known items that share its values.
+
+    No chat could have named a new item, so its own count of zero says nothing.
+    """
+    logs, holders = np.log1p(mentions) * known, index.holders
+    overall = logs.sum() / max(known.sum(), 1)
+    by_value = (holders @ logs + overall) / (holders @ known + 1)
+    expected: np.ndarray = np.expm1((by_value @ holders + overall) / (holders.sum(0) + 1))
+    return expected
+
+
+def _matched(table: Tensor, before: Sequence[str], now: Sequence[str]) -> Tensor:
+    """The rows of `table` in the order of `now`, with zeros for a name that `before` lacks."""
+    rows = {name: row for row, name in enumerate(before)}
+    padded = torch.cat([table, torch.zeros_like(table[:1])])
+    return padded[[rows.get(name, -1) for name in now]]
