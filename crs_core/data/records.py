@@ -19,6 +19,8 @@ class Item:
     year: int | None = None
     description: str = ""
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    popularity: float | None = None
+    """Such as its sales. It is a prior for ranking, and is never shown."""
 
     @property
     def name(self) -> str:

@@ -29,6 +29,24 @@ BY_WORDS = (
     "I'm looking for something about {words}.",
     "Can you recommend anything to do with {words}? Old or new, I don't mind.",
 )
+MORE = (
+    "That was great. Anything else like it?",
+    "Yes, I loved that one!",
+    "Nice, that's just my kind of thing. What else?",
+    "More like that, please.",
+)
+ANOTHER = (
+    "I know that one already.",
+    "Something else, please.",
+    "Hmm. Do you have any other ideas?",
+    "OK, and another?",
+)
+REMARKS = ("I think you will enjoy it.", "It is worth a try.", "It fits what you told me.")
+CLOSINGS = (
+    ("Thanks, I'll try that.", "You're welcome. Enjoy!"),
+    ("Perfect, thank you. Bye!", "Goodbye!"),
+    ("Great, that's all I needed.", "Glad to help."),
+)
 
 ATTRIBUTE = (
     "What is the {attribute}?",

@@ -3,14 +3,16 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 
-from crs_core.data.facts import Links, item_facts, long_words
-from crs_core.data.records import Catalog, Item, Role
+from crs_core.data.facts import item_facts
+from crs_core.data.records import Catalog, Item
 from crs_core.grounding.plain import fact_sentence
 from crs_core.grounding.reasons import reasons
 from crs_core.grounding.records import Exchange
 from crs_core.grounding.situations import Situations
 from crs_core.practice import asks
 from crs_core.practice.answers import STYLES, answer, recommendation
+from crs_core.practice.asking import Asking
+from crs_core.practice.drawing import Drawing
 from crs_core.understanding.attributes import label
 from crs_core.understanding.turns import Turn
 
@@ -23,7 +25,8 @@ class Practice:
 
     def __init__(self, catalog: Catalog, seed: int) -> None:
         self._catalog, self._draw = catalog, random.Random(seed)
-        self._situations, self._links = Situations(catalog), Links(catalog)
+        self._situations = Situations(catalog)
+        self._asking = Asking(Drawing(catalog, self._draw), self._draw)
 
     def recommendations(self, count: int) -> list[Exchange]:
         return [self._recommendation() for _ in range(count)]
@@ -59,29 +62,15 @@ class Practice:
     def _note(self) -> Exchange | None:
         """The request brings sentences, and the user asks about one of them."""
         draw, notes = self._draw, self._notes()
-        if not (notes and (words := self._words(note := draw.choice(notes)))):
+        if not (notes and (words := self._asking.keywords(note := draw.choice(notes)))):
             return None
-        earlier = self._offered(self._item()) if draw.random() < 0.5 else self._opening()
+        earlier = self._offered(self._item()) if draw.random() < 0.5 else self._asking.opening()
         turns = [*earlier, Turn("user", draw.choice(asks.NOTE).format(words=words))]
         situation = self._situations(turns, "chit-chat", None, notes)
         return answer(situation, [piece for piece in situation.pool if piece.text == note])
 
     def _request(self, item: Item) -> list[Turn]:
-        draw, chance = self._draw, self._draw.random()
-        turn = Turn("user", draw.choice(asks.OPEN))
-        lists = [values for values in item.attributes.values() if values]
-        if lists and chance < 0.75:
-            value = draw.choice(draw.choice(lists))
-            if chance < 0.3:
-                text = draw.choice(asks.BY_VALUE).format(value=value)
-                turn = Turn("user", text, values=(value.casefold(),))
-            elif (other := draw.choice(self._links.holders[value.casefold()])) is not item:
-                turn = Turn(
-                    "user", draw.choice(asks.BY_ITEM).format(title=other.title), (other.id,)
-                )
-        elif chance < 0.9 and (words := self._words(item.description)):
-            turn = Turn("user", draw.choice(asks.BY_WORDS).format(words=words))
-        return [*self._opening(), turn]
+        return [*self._asking.opening(), self._asking.anyhow(item)]
 
     def _offered(self, item: Item) -> list[Turn]:
         turns = self._request(item)
@@ -90,10 +79,6 @@ class Practice:
             situation = self._situations(turns, "recommendation", item.id)
             offer = recommendation(situation, self._draw).reply
         return [*turns, Turn("assistant", offer, (item.id,))]
-
-    def _opening(self) -> list[Turn]:
-        roles: tuple[Role, ...] = ("user", "assistant")
-        return list(map(Turn, roles, self._draw.choice(asks.OPENINGS)))
 
     def _noise(self) -> list[str]:
         """Now and then, knowledge that has nothing to do with the turn."""
@@ -107,10 +92,6 @@ class Practice:
                     yield fact_sentence(fact, item if fact.attribute else None)
 
         return list(dict.fromkeys(notes()))
-
-    def _words(self, text: str) -> str:
-        words = sorted(long_words(text))
-        return " and ".join(self._draw.sample(words, min(len(words), self._draw.randint(1, 2))))
 
     def _item(self) -> Item:
         return self._draw.choice(self._catalog.items)
