@@ -11,16 +11,27 @@ from crs_core.data.records import Catalog, Conversation
 Baseline = Callable[[Sequence[str], int], list[str]]
 
 
+def named_in(chat: Conversation) -> set[str]:
+    return {item for message in chat.messages for item in message.items or ()}
+
+
+def popularity_source(chats: Iterable[Conversation], catalog: Catalog) -> str | None:
+    """With None, nothing tells the items apart, and they stand in the catalogue's order."""
+    if any(m.items for chat in chats for m in chat.messages if m.role == "assistant"):
+        return "chats"
+    return "catalog" if len({item.popularity or 0 for item in catalog.items}) > 1 else None
+
+
 def baselines(chats: Iterable[Conversation], catalog: Catalog) -> dict[str, Baseline]:
     recommended: Counter[str] = Counter()
     appearances: defaultdict[str, list[list[str]]] = defaultdict(list)
     for chat in chats:
         replies = (message for message in chat.messages if message.role == "assistant")
         recommended.update(item for message in replies for item in message.items or ())
-        named = list({item for message in chat.messages for item in message.items or ()})
+        named = [item for item in named_in(chat) if item in catalog]
         for item in named:
             appearances[item].append(named)
-    popular = sorted(catalog.rows, key=lambda item: -recommended[item])
+    popular = sorted(catalog.rows, key=lambda i: (-recommended[i], -(catalog[i].popularity or 0)))
     place = {item: n for n, item in enumerate(popular)}
     together = {
         item: np.array([place[other] for named in lists for other in named if other != item], int)

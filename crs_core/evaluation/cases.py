@@ -52,11 +52,8 @@ class Protocol:
         return [item for item in scored.turn.items if item not in excluded]
 
 
-PROTOCOLS = (
-    Protocol("standard"),
-    Protocol("no_mention", before_any_mention=True),
-    Protocol("new", exclude_mentioned=True),
-)
+NEW = Protocol("new", exclude_mentioned=True)
+PROTOCOLS = (Protocol("standard"), Protocol("no_mention", before_any_mention=True), NEW)
 
 
 def scored_turns(chats: Iterable[Conversation], linker: Linker) -> Iterator[ScoredTurn]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from crs_core.bundle.folder import Bundle
@@ -15,9 +16,15 @@ from crs_core.inference.schema import Author, ChatQuery
 from crs_core.knoformer.model import Knoformer
 
 
+@dataclass(frozen=True)
+class Replied:
+    turn: ScoredTurn
+    trace: Trace
+
+
 def generation_scores(
     bundle: Bundle, turns: Sequence[ScoredTurn], generator: Author, spread: Spread
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], list[Replied]]:
     """The model picks each turn's type, item and knowledge itself, as when it serves."""
     # Neighbours share a batch, so this keeps padding short.
     turns = sorted(turns, key=lambda turn: sum(len(message.content) for message in turn.earlier))
@@ -53,7 +60,8 @@ def generation_scores(
         for turn, trace in zip(turns, traces, strict=True)
     ]
     picks = bundle.recipe.knoformer.picks
-    return {"generation": scores, "selection": selection_scores(choices, picks)}
+    replied = list(map(Replied, turns, traces))
+    return {"generation": scores, "selection": selection_scores(choices, picks)}, replied
 
 
 def _reply(

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from crs_core.bundle.folder import Bundle
@@ -9,14 +10,26 @@ from crs_core.data.dataset import Dataset
 from crs_core.data.records import SPLITS, Split
 from crs_core.errors import UserError
 from crs_core.evaluation.cases import ScoredTurn, scored_turns
-from crs_core.evaluation.generation import generation_scores
-from crs_core.evaluation.recommendation import recommendation_scores
+from crs_core.evaluation.generation import Replied, generation_scores
+from crs_core.evaluation.recommendation import Ranked, recommendation_scores
+from crs_core.evaluation.removed import left_out, removed_items, without
 from crs_core.evaluation.spreading import Spread, here
 from crs_core.inference.pipeline import Pipeline
 from crs_core.inference.schema import Author
+from crs_core.practice.chats import practice_chats
 
 # Beside a recommender, replies are the lesser score and by far the slower.
 SAMPLE = 500
+PRACTICE_CHATS = 500
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The scores, and the answers that they were counted from."""
+
+    scores: dict[str, Any]
+    ranked: Ranked | None
+    replied: Sequence[Replied]
 
 
 def evaluate_bundle(
@@ -28,23 +41,48 @@ def evaluate_bundle(
     spread: Spread | None = None,
 ) -> dict[str, Any]:
     """A section that doesn't apply to the bundle or the dataset is empty."""
+    return examine_bundle(pipeline, dataset, split, replies, generator, spread).scores
+
+
+def examine_bundle(
+    pipeline: Pipeline,
+    dataset: Dataset,
+    split: Split,
+    replies: int | None = None,
+    generator: str | None = None,
+    spread: Spread | None = None,
+) -> Findings:
     bundle, spread = pipeline.bundle, spread or here(pipeline)
-    author, turns = _author(bundle, generator), _turns(dataset, split)
+    author = _author(bundle, generator)
+    removed = removed_items(dataset.catalog, bundle.catalog) if bundle.recommends else set()
+    synthetic = bool(dataset.catalog) and not _splits(dataset)
+    if synthetic:  # Training never draws from these seeds.
+        chats = practice_chats(dataset.catalog, PRACTICE_CHATS, f"evaluation on {split}")
+    else:
+        chats = dataset.chats(split)
+    if not (turns := list(scored_turns(chats, dataset.linker))):
+        raise _no_replies(dataset, split)
     scores: dict[str, Any] = {
         "split": split,
+        "synthetic": synthetic,
         "bundle_version": bundle.version,
+        "left_out": left_out(removed, chats, turns),
         "recommendation": {},
         "generation": {},
         "selection": {},
         "baselines": {},
     }
+    turns = [without(removed, turn) for turn in turns]
+    ranked, replied = None, list[Replied]()
     if bundle.recommends:
-        scores |= recommendation_scores(bundle, dataset, split, turns, spread)
+        sections, ranked = recommendation_scores(pipeline, dataset, split, turns, spread)
+        scores |= sections
     if replies is None:
         replies = SAMPLE if bundle.recommends else len(turns)
     if author and (sample := _sample(turns, replies)):
-        scores |= generation_scores(bundle, sample, author, spread)
-    return scores
+        sections, replied = generation_scores(bundle, sample, author, spread)
+        scores |= sections
+    return Findings(scores, ranked, replied)
 
 
 def _author(bundle: Bundle, name: str | None) -> Author | None:
@@ -56,12 +94,14 @@ def _author(bundle: Bundle, name: str | None) -> Author | None:
     return known[known.index(name)]
 
 
-def _turns(dataset: Dataset, split: Split) -> list[ScoredTurn]:
-    if turns := list(scored_turns(dataset.chats(split), dataset.linker)):
-        return turns
-    others = [other for other in SPLITS if other != split and dataset.counts.get(f"chats.{other}")]
+def _splits(dataset: Dataset) -> list[Split]:
+    return [split for split in SPLITS if dataset.counts.get(f"chats.{split}")]
+
+
+def _no_replies(dataset: Dataset, split: Split) -> UserError:
+    others = [other for other in _splits(dataset) if other != split]
     fix = f"Give --split one of: {', '.join(others)}." if others else "Prepare it with --chats."
-    raise UserError(f'The dataset has no replies in its "{split}" split. {fix}')
+    return UserError(f'The dataset has no replies in its "{split}" split. {fix}')
 
 
 def _sample(turns: Sequence[ScoredTurn], size: int) -> list[ScoredTurn]:

@@ -32,17 +32,28 @@ def evaluate(
         int | None,
         typer.Option(min=1, show_default="this process, or on a cluster one for each GPU"),
     ] = None,
+    report: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also write an HTML page with plots and examples. It quotes the chats.",
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a bundle's recommendations, replies and choice of knowledge, beside baselines."""
     from ray_jobs.runtime import isolate, joins_a_cluster
 
     isolate()
+    from crs_core.evaluation.report.destination import report_place
+
+    place = None if report is None else report_place(report)
     from rich.console import Console
     from rich.progress import track
 
-    from crs_core.evaluation.scores import evaluate_bundle
+    from crs_core.evaluation.scores import examine_bundle
     from crs_core.evaluation.spreading import here
+    from crs_core.storage import shown_as
     from ray_jobs.bundles import located
     from ray_jobs.cli.score_tables import score_tables
     from ray_jobs.order import open_dataset
@@ -59,8 +70,15 @@ def evaluate(
             from ray_jobs.evaluating import on_workers
 
             spread = stack.enter_context(on_workers(locate, pipeline.bundle.version, workers))
-        scores = evaluate_bundle(pipeline, dataset, split, replies, generator, shown)
+        findings = examine_bundle(pipeline, dataset, split, replies, generator, shown)
     if as_json:
-        print(json.dumps(scores, indent=2))
+        print(json.dumps(findings.scores, indent=2))
     else:
-        Console(markup=False, highlight=False).print(*score_tables(scores), sep="\n")
+        Console(markup=False, highlight=False).print(*score_tables(findings.scores), sep="\n")
+    if place:
+        from crs_core.evaluation.report.page import report_page
+
+        with place.writing() as file:
+            page = report_page(findings, shown_as(bundle), shown_as(data))
+            file.write_text(page, encoding="utf-8", errors="replace")
+        print(f"Wrote the report to {place}", file=sys.stderr)

@@ -43,6 +43,11 @@ class StoredRecommender:
         vectors = load_file(folder / "nodes.safetensors", device=str(device))
         self._nodes, self._text = vectors["nodes"], vectors["text"]
 
+    @property
+    def text_space(self) -> tuple[TextEncoder, Tensor]:
+        """The text encoder, and the items' vectors: zeros unless the recipe has `item_text`."""
+        return self._preference.request.text, self._text
+
     @torch.inference_mode()
     def predict(self, conversations: Sequence[Sequence[Turn]]) -> tuple[Tensor, Tensor]:
         """For each next turn, item logits [conversations, items] and turn-type logits."""

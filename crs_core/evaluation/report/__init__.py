@@ -1,0 +1,1 @@
+"""One HTML page with a bundle's scores, plots and examples."""
