@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from crs_core.data.popularity import prior_mentions
 from crs_core.data.records import Catalog, Conversation
 
 # From the items named so far, the most recent first, and a length, to a ranking.
@@ -19,7 +20,7 @@ def popularity_source(chats: Iterable[Conversation], catalog: Catalog) -> str | 
     """With None, nothing tells the items apart, and they stand in the catalogue's order."""
     if any(m.items for chat in chats for m in chat.messages if m.role == "assistant"):
         return "chats"
-    return "catalog" if len({item.popularity or 0 for item in catalog.items}) > 1 else None
+    return "catalog" if np.ptp(prior_mentions(catalog)) else None
 
 
 def baselines(chats: Iterable[Conversation], catalog: Catalog) -> dict[str, Baseline]:
@@ -31,7 +32,8 @@ def baselines(chats: Iterable[Conversation], catalog: Catalog) -> dict[str, Base
         named = [item for item in named_in(chat) if item in catalog]
         for item in named:
             appearances[item].append(named)
-    popular = sorted(catalog.rows, key=lambda i: (-recommended[i], -(catalog[i].popularity or 0)))
+    prior = dict(zip(catalog.rows, prior_mentions(catalog).tolist(), strict=True))
+    popular = sorted(catalog.rows, key=lambda item: (-recommended[item], -prior[item]))
     place = {item: n for n, item in enumerate(popular)}
     together = {
         item: np.array([place[other] for named in lists for other in named if other != item], int)

@@ -11,10 +11,10 @@ OWN = "this bundle"
 Scores = Mapping[str, Any]
 Outcome = Literal["ahead", "level", "behind"]
 
-_HEADLINES: dict[Outcome, str] = {
-    "ahead": "This bundle beats popularity.",
-    "level": "These chats show no clear difference between this bundle and popularity.",
-    "behind": "This bundle loses to popularity.",
+_STANDINGS: dict[Outcome, str] = {
+    "ahead": "beats",
+    "level": "is not clearly better or worse than",
+    "behind": "loses to",
 }
 
 
@@ -67,25 +67,31 @@ def verdict(scores: Scores) -> Verdict | None:
     """Against popularity, and the best other baseline. A lead is clear if its interval is."""
     if not (leads := scores.get("leads")):
         return None
-    recall = f"recall@{TOP}"
+    recall, own = f"recall@{TOP}", scores["recommendation"]["new"]
 
     def against(name: str) -> str:
-        return "{:.1f}% ({:+.1f} points for the bundle, 95% interval {:+.1f} to {:+.1f})".format(
-            scores["baselines"][name]["new"][recall],
-            leads[name]["points"],
-            *leads[name]["interval"],
+        (low, high), points = leads[name]["interval"], leads[name]["points"]
+        return (
+            f"{scores['baselines'][name]['new'][recall]:.1f}% (the bundle's lead is "
+            f"{points:+.1f} points, 95% interval {low:+.1f} to {high:+.1f})"
         )
 
-    rival = min(sorted(leads.keys() - {"popularity"}), key=lambda name: leads[name]["points"])
-    standing = {"ahead": "beats", "level": "is not clearly different from", "behind": "loses to"}
-    outcome, own = _outcome(leads["popularity"]), scores["recommendation"]["new"]
+    best = rival(leads)
+    outcome, beside = _outcome(leads["popularity"]), _outcome(leads[best])
+    headline = f"This bundle {_STANDINGS[outcome]} popularity. It {_STANDINGS[beside]} {best}."
     return Verdict(
-        outcome,
-        _HEADLINES[outcome],
-        f"Its top {TOP} holds the new item in {own[recall]:.1f}% of {own['cases']:,} cases, and "
-        f"popularity's in {against('popularity')}. It {standing[_outcome(leads[rival])]} the best "
-        f"other baseline, {rival}, which has {against(rival)}.",
+        "level" if (outcome, beside) == ("ahead", "behind") else outcome,
+        headline,
+        f"Its top {TOP} holds the new item in {own[recall]:.1f}% of {own['cases']:,} cases. "
+        f"Popularity has {against('popularity')}. The best other baseline, {best}, has "
+        f"{against(best)}.",
     )
+
+
+def rival(leads: Scores) -> str:
+    """The best baseline but popularity, and `repeat`, which under `new` is popularity again."""
+    others = (name for name in leads if name not in ("popularity", "repeat"))
+    return min(others, key=lambda name: leads[name]["points"])
 
 
 def recall_tables(scores: Scores) -> Iterator[ScoreTable]:

@@ -72,9 +72,13 @@ def test_chat_sends_the_lines_of_a_knowledge_file(crs, bundle, tmp_path, monkeyp
     assert sent[-1] == ["Post is free.", "We close at six."]
 
 
-def test_evaluate_prints_json_or_tables(crs, bundle, dataset):
+def test_evaluate_prints_json_or_tables(crs, bundle, dataset, tmp_path):
     command = ("evaluate", bundle, "--data", dataset.folder, "--replies", 2)
-    scores = json.loads(crs(*command, "--json"))
+    scores = json.loads(crs(*command, "--json", "--report", "new/report.html"))
+    page = (tmp_path / "new" / "report.html").read_text(encoding="utf-8")
+    assert f"new: {scores['recommendation']['new']['cases']} cases" in page
+    assert page.count("<svg") == 4 and "Example replies" in page
+    assert "is a folder" in crs("evaluate", "nowhere", "--data", "nowhere", "--report", "new")
     assert set(scores["recommendation"]) == {"standard", "no_mention", "new"}
     assert {"f1", "bleu", "dist-2"} < set(scores["generation"])
     assert scores["baselines"]["popularity"]["new"]["recall@50"] == 100

@@ -10,7 +10,8 @@ from crs_core.data.prepare import Sources, prepare
 from crs_core.errors import UserError
 from crs_core.evaluation import scores as all_scores
 from crs_core.evaluation.replies import reply_scores
-from crs_core.evaluation.scores import evaluate_bundle
+from crs_core.evaluation.report.page import report_page
+from crs_core.evaluation.scores import evaluate_bundle, examine_bundle
 from crs_core.inference.pipeline import make_query
 from crs_core.inference.schema import ChatQuery
 from crs_core.recipes import load_recipe
@@ -106,3 +107,12 @@ def test_mistakes_name_the_choices(pipeline, pools):
         evaluate_bundle(pipeline, pools, "test", generator="click")
     with pytest.raises(UserError, match=r'"test-unseen" split.*one of: train, valid, test\.'):
         evaluate_bundle(pipeline, pools, "test-unseen")
+
+
+def test_the_report_of_a_bundle_without_a_recommender_shows_replies(pipeline, pools):
+    findings = examine_bundle(pipeline, pools, "test", replies=2)
+    page = report_page(findings, "bundle", "data")
+    assert page.count("<article>") == 2 and page.count("<svg") == 1
+    assert "popularity" not in page
+    chosen = [piece.text for each in findings.replied for piece in each.trace.draft.chosen]
+    assert chosen and all(f'<li dir="auto">{text}' in page for text in chosen)

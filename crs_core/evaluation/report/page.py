@@ -33,7 +33,7 @@ def report_page(findings: Findings, bundle: str, data: str) -> str:
         recall_tables={table.name: table for table in summary.recall_tables(scores)},
         turn_type=summary.turn_type_sentence(scores) if ranked else "",
         reply_tables=list(summary.reply_tables(scores)),
-        plots=ranking_plots(ranked) if ranked and cases else [],
+        plots=ranking_plots(ranked, summary.rival(scores["leads"])) if ranked and cases else [],
         selection_plot=selection_plot(scores["selection"]) if scores["selection"] else None,
         favourites=examples.favourites(cases),
         good=examples.good_cases(cases),

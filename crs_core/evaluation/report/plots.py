@@ -26,7 +26,6 @@ GREY = "#8b929c"
 STYLES = {
     OWN: ("#2b83e0", "-"),
     "popularity": (GREY, "-"),
-    "repeat": (GREY, ":"),
     "co-occurrence": ("#1fa67a", "--"),
     "bm25": ("#e08214", "-."),
     "encoder": ("#c765b0", (0, (5, 1))),
@@ -47,20 +46,21 @@ class Plot:
     svg: str
 
 
-def ranking_plots(ranked: Ranked) -> list[Plot]:
+def ranking_plots(ranked: Ranked, rival: str) -> list[Plot]:
+    """Bars stand beside those of popularity and of one `rival` baseline."""
     familiarity = [ranked.familiarity[case.target] for case in ranked.own]
     named = [len(case.turn.named) for case in ranked.own]
     with matplotlib.rc_context(LOOK):
         plots = [
             Plot(
                 "Recall by the length of the list",
-                "How often the item that the assistant named is among the first k.",
+                "How often the target is among the first k.",
                 _curves(ranked),
             ),
             Plot(
                 "Recall by the items named before",
                 "At 0, there are only words to go on. Whiskers are 95% intervals.",
-                _recalls(ranked, bands(named, NAMED), "Items named earlier in the chat"),
+                _recalls(ranked, rival, bands(named, NAMED), "Items named earlier in the chat"),
             ),
         ]
         if ranked.familiarity:
@@ -68,7 +68,7 @@ def ranking_plots(ranked: Ranked) -> list[Plot]:
                 Plot(
                     "Recall by the item's popularity",
                     "At 0 are the items that no training chat names, such as new stock.",
-                    _recalls(ranked, bands(familiarity, FAMILIARITY), FAMILIARITY_LABEL),
+                    _recalls(ranked, rival, bands(familiarity, FAMILIARITY), FAMILIARITY_LABEL),
                 ),
                 Plot(
                     "What is offered, and what is wanted",
@@ -116,10 +116,7 @@ def _curves(ranked: Ranked) -> str:
     return _svg(axes)
 
 
-def _recalls(ranked: Ranked, groups: Mapping[str, Sequence[int]], label: str) -> str:
-    """Beside popularity, and the best of the other baselines."""
-    others = [name for name in ranked.baselines if name not in ("popularity", "repeat")]
-    rival = max(others, key=lambda name: hits(ranked.baselines[name]).sum())
+def _recalls(ranked: Ranked, rival: str, groups: Mapping[str, Sequence[int]], label: str) -> str:
     systems = {OWN: ranked.own, **{name: ranked.baselines[name] for name in (rival, "popularity")}}
 
     def split(cases: Sequence[Case]) -> list[list[Case]]:
