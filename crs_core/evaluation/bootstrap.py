@@ -21,5 +21,5 @@ def intervals(
     below = np.bincount(group, wholes)
     random, size = np.random.default_rng(0), len(below)
     draws = (np.bincount(random.integers(size, size=size), None, size) for _ in range(RESAMPLES))
-    ratios = [above @ times / max(below @ times, 1) for times in draws]
+    ratios = [above @ times / np.maximum(below @ times, 1) for times in draws]
     return (100 * np.percentile(ratios, [2.5, 97.5], axis=0)).T.round(2).tolist()
