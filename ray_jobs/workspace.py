@@ -58,6 +58,7 @@ def workspace(
             if not resumes:
                 (place / LEDGER).remove()
             options = {**flatten(recipe.model_dump(mode="json")), **data, **search}
+            options["synthetic"] = not dataset.has_chats
             with _run(order, earlier.get("run"), resumes, options) as run:
                 CHECKPOINTS.write_manifest(place.location, {"settings": settings, "run": run.id})
                 sights = (Sight.of("--data", order.data), Sight.of("--out", place, written=True))

@@ -3,13 +3,13 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from crs_core.bundle.folder import Bundle
 from crs_core.data.dataset import Dataset
-from crs_core.data.records import SPLITS, Split
+from crs_core.data.records import SPLITS, Conversation, Split
 from crs_core.errors import UserError
-from crs_core.evaluation.cases import ScoredTurn, scored_turns
+from crs_core.evaluation.cases import scored_turns
 from crs_core.evaluation.generation import Replied, generation_scores
 from crs_core.evaluation.recommendation import Ranked, recommendation_scores
 from crs_core.evaluation.removed import left_out, removed_items, without
@@ -21,6 +21,8 @@ from crs_core.practice.chats import practice_chats
 # Beside a recommender, replies are the lesser score and by far the slower.
 SAMPLE = 500
 PRACTICE_CHATS = 500
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -55,16 +57,12 @@ def examine_bundle(
     bundle, spread = pipeline.bundle, spread or here(pipeline)
     author = _author(bundle, generator)
     removed = removed_items(dataset.catalog, bundle.catalog) if bundle.recommends else set()
-    synthetic = bool(dataset.catalog) and not _splits(dataset)
-    if synthetic:  # Training never draws from these seeds.
-        chats = practice_chats(dataset.catalog, PRACTICE_CHATS, f"evaluation on {split}")
-    else:
-        chats = dataset.chats(split)
+    chats = scored_chats(dataset, split)
     if not (turns := list(scored_turns(chats, dataset.linker))):
         raise _no_replies(dataset, split)
     scores: dict[str, Any] = {
         "split": split,
-        "synthetic": synthetic,
+        "synthetic": not dataset.has_chats,
         "bundle_version": bundle.version,
         "left_out": left_out(removed, chats, turns),
         "recommendation": {},
@@ -79,10 +77,21 @@ def examine_bundle(
         scores |= sections
     if replies is None:
         replies = SAMPLE if bundle.recommends else len(turns)
-    if author and (sample := _sample(turns, replies)):
+    if author and (sample := sampled([turn for turn in turns if turn.turn.text], replies)):
         sections, replied = generation_scores(bundle, sample, author, spread)
         scores |= sections
     return Findings(scores, ranked, replied)
+
+
+def scored_chats(dataset: Dataset, split: Split) -> list[Conversation]:
+    """Practice chats stand in where there are none at all. Training never draws these."""
+    if dataset.has_chats or not dataset.catalog:
+        return dataset.chats(split)
+    return practice_chats(dataset.catalog, PRACTICE_CHATS, f"evaluation on {split}")
+
+
+def sampled(population: Sequence[T], size: int) -> list[T]:
+    return random.Random(0).sample(population, min(size, len(population)))
 
 
 def _author(bundle: Bundle, name: str | None) -> Author | None:
@@ -94,16 +103,7 @@ def _author(bundle: Bundle, name: str | None) -> Author | None:
     return known[known.index(name)]
 
 
-def _splits(dataset: Dataset) -> list[Split]:
-    return [split for split in SPLITS if dataset.counts.get(f"chats.{split}")]
-
-
 def _no_replies(dataset: Dataset, split: Split) -> UserError:
-    others = [other for other in _splits(dataset) if other != split]
+    others = [other for other in SPLITS if other != split and dataset.counts.get(f"chats.{other}")]
     fix = f"Give --split one of: {', '.join(others)}." if others else "Prepare it with --chats."
     return UserError(f'The dataset has no replies in its "{split}" split. {fix}')
-
-
-def _sample(turns: Sequence[ScoredTurn], size: int) -> list[ScoredTurn]:
-    spoken = [turn for turn in turns if turn.turn.text]
-    return random.Random(0).sample(spoken, min(size, len(spoken)))

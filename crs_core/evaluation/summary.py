@@ -52,15 +52,19 @@ def caveats(scores: Scores) -> Iterator[str]:
             f"were left out: {left['mentions']:,}. Cases: {left['cases']:,}."
         )
     if scores["recommendation"]:
-        if not scores["popularity_source"]:
-            yield (
-                "No training chat recommends an item, and the catalogue gives no popularity. So "
-                "the popularity baseline is only the catalogue's order, and beating it says little."
-            )
+        yield from popularity_caveats(scores)
         for name, reason in scores["skipped_baselines"].items():
             yield f"The {name} baseline was skipped. {reason}"
     elif not scores["generation"]:
         yield "Nothing was scored: the bundle has no recommender, and no replies were sampled."
+
+
+def popularity_caveats(scores: Scores) -> Iterator[str]:
+    if not scores["popularity_source"]:
+        yield (
+            "No training chat recommends an item, and the catalogue gives no popularity. So "
+            "the popularity baseline is only the catalogue's order, and beating it says little."
+        )
 
 
 def verdict(scores: Scores) -> Verdict | None:

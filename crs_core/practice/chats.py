@@ -45,7 +45,8 @@ class _Chats:
                 yield Turn("user", draw.choice(asks.OTHER_QUESTIONS).format(title="it"))
                 yield Turn("assistant", draw.choice(asks.REMARKS))
         if draw.random() < 0.5:
-            yield from map(Turn, ("user", "assistant"), draw.choice(asks.CLOSINGS))
+            thanks, farewell = draw.choice(asks.CLOSINGS)
+            yield from (Turn("user", thanks), Turn("assistant", farewell))
 
     def _asks(self) -> Iterator[tuple[Turn, Item]]:
         """After a request, the user wants more like the offer, another answer, or something new."""

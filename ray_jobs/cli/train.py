@@ -56,10 +56,13 @@ def train(
     order = Order(Place.of(data), Place.of(out), workers, overwrite, restart, register)
     BUNDLE.check_free(out, overwrite)
     isolate()
+    from crs_core.evaluation.closing import closing_words
     from ray_jobs.training.driver import train_bundle
 
     scores = train_bundle(options, dataset, order, parent)
-    print("Kept, with their validation scores:")
+    print(f"Kept, with their {'validation' if dataset.has_chats else 'synthetic'} scores:")
     for stage, best in scores.items():
         print(f"  {stage}:", "  ".join(f"{name} {round(x, 2):g}" for name, x in best.items()))
-    print(f"Wrote {shown_as(out)}")
+    print(f"Wrote {shown_as(out)}", flush=True)
+    for line in closing_words(load(out), dataset):
+        print(line)

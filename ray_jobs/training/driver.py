@@ -62,6 +62,8 @@ def check_models(recipe: Recipe, dataset: Dataset, plan: Plan, emit: Emit) -> No
     for planned in plan.stages:
         if planned.stage.exports:
             planned.stage(recipe, dataset, Peers())
+    if not dataset.has_chats:
+        emit(note("With no chats, it learns from practice ones, and all its scores are synthetic."))
     for name, reason in plan.skipped.items():
         emit(note(f"skipped, because {reason}", name))
 
