@@ -15,7 +15,7 @@ from crs_core.click.recommender.saving import save_recommender
 from crs_core.data.parquet import read_triples, write_catalog
 from crs_core.data.records import Catalog
 from crs_core.encoding.text import TextEncoder
-from crs_core.understanding.usage import updated_usage
+from crs_core.understanding.counting import updated_usage
 
 
 def write_update(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
@@ -37,6 +37,7 @@ class Dataset:
     folder: Path
     fingerprints: dict[str, str]
     counts: dict[str, int]
+    columns: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def open(cls, location: Location, examples: bool = True) -> "Dataset":

@@ -1,6 +1,7 @@
 """Queries and answers. Python, the command line and HTTP all use these."""
 
 import uuid
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
@@ -73,10 +74,9 @@ class Query(Record):
             raise UserError(
                 "This bundle has no recommender. It answers chats from their `knowledge`."
             )
-        self.check_names(bundle)
+        self.check_names(bundle.catalog, bundle.removed)
 
-    def check_names(self, bundle: Bundle) -> None:
-        catalog = bundle.catalog
+    def check_names(self, catalog: Catalog, removed: Collection[str] = ()) -> None:
         filterable = (*catalog.attributes, "year")
         for name, wanted in self.filters.items():
             if name not in filterable:
@@ -88,7 +88,7 @@ class Query(Record):
                 )
         for number, message in enumerate(self.messages):
             for item in message.items or ():
-                if item not in catalog and item not in bundle.removed:
+                if item not in catalog and item not in removed:
                     raise UserError(f'messages.{number}.items: "{item}" is not in the catalogue.')
 
 
@@ -106,7 +106,7 @@ class ChatQuery(Query):
             raise UserError(
                 f'generator: this bundle has no "{self.generator}". It has: {", ".join(known)}.'
             )
-        self.check_names(bundle)
+        self.check_names(bundle.catalog, bundle.removed)
 
 
 class RankedItem(Record):

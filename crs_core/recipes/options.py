@@ -99,7 +99,7 @@ class ContrastiveOptions(Schedule):
 class RecommenderOptions(Schedule):
     enabled: bool = True
     cues: tuple[Cue, ...] = get_args(Cue)
-    practice: NonNegativeInt = 3000
+    practice: NonNegativeInt = 1000
     candidates: PositiveInt = 8192
     state: PositiveInt = 256
     dropout: Share = 0.2

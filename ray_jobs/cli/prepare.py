@@ -1,9 +1,11 @@
 """`crs prepare`."""
 
-import sys
 from typing import Annotated
 
 from typer import Option
+
+from ray_jobs.cli.arguments import ColumnOption, EncodingOption, column_pairs
+from ray_jobs.cli.showing import show
 
 
 def prepare(
@@ -37,13 +39,8 @@ def prepare(
     graph: Annotated[
         str | None, Option(metavar="F", help="Rows of head, relation, tail, with items by id.")
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=HEADER", help="Read a column under another header. Repeatable."),
-    ] = None,
-    encoding: Annotated[
-        str, Option(metavar="NAME", help="The encoding of the CSV and TSV files.")
-    ] = "utf-8",
+    column: ColumnOption = None,
+    encoding: EncodingOption = "utf-8",
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a dataset that is already at --out.")
     ] = False,
@@ -55,27 +52,16 @@ def prepare(
     knowledge need no catalogue.
     """
     from crs_core.data import prepare as preparation
-    from crs_core.errors import UserError
 
-    columns: dict[str, str] = {}
-    for pair in column or ():
-        name, _, header = map(str.strip, pair.partition("="))
-        if not name or not header:
-            raise UserError(f"--column {pair}: write it as NAME=HEADER, such as title=Name.")
-        if columns.setdefault(name, header) != header:
-            raise UserError(f"--column maps {name} twice. Give the files the same header.")
     names = (name.strip() for option in attributes or () for name in option.split(","))
     sources = preparation.Sources(
         catalog=catalog,
         attributes=tuple(filter(None, names)),
-        columns=columns,
+        columns=column_pairs(column),
         chats=chats or (),
         requests=requests or (),
         explanations=explanations or (),
         graph=graph,
         encoding=encoding,
     )
-    report = str(preparation.prepare(sources, out, overwrite))
-    # The dataset is written by now, so a title that the terminal can't show must not fail the run.
-    shown = sys.stdout.encoding
-    print(report.encode(shown, "backslashreplace").decode(shown))
+    show(preparation.prepare(sources, out, overwrite))

@@ -12,8 +12,8 @@ from ray_jobs.cli.arguments import (
     OverwriteOption,
     RegisterOption,
     column_pairs,
-    show,
 )
+from ray_jobs.cli.showing import show
 
 
 def update(
@@ -33,9 +33,10 @@ def update(
 
     It reads the attributes and the headers that the bundle was prepared with.
     """
+    from crs_core.data.catalog_file import read_catalog_file
+
     from crs_core.bundle.changes import Changes
     from crs_core.bundle.folder import BUNDLE
-    from crs_core.data.prepare import read_catalog_file
     from crs_core.data.report import Report
     from crs_core.errors import UserError
     from crs_core.places import Place

@@ -26,9 +26,9 @@ def ids(result):
 
 def test_a_disliked_item_pushes_down_what_resembles_it(pipeline):
     def odds(text):
-        """Of an item with Amber Kettle's colour and maker, against one with neither."""
+        """Of an item with Amber Kettle's colour and maker, against a stranger to it."""
         scores = {item.id: item.score for item in pipeline.recommend(text, k=12).items}
-        return scores["002"] / scores["007"]
+        return scores["002"] / scores["011"]
 
     # The model hears "I hated it" each time.
     assert odds("I hated Amber Kettle") < odds("I hated it") / 2

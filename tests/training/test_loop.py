@@ -33,7 +33,8 @@ def copied(stage):
 )
 def test_every_parameter_that_should_train_changes_and_no_other(dataset, tmp_path, settings):
     # Without weight decay, only a gradient can move a parameter.
-    recipe = load_recipe("smoke", [*settings, *every_stage("weight_decay=0", "max_steps=3")])
+    brief = [*every_stage("weight_decay=0", "max_steps=3"), "recommender.batch=32"]
+    recipe = load_recipe("smoke", [*settings, *brief])
     starts = {}
 
     def engine(stage):
@@ -76,7 +77,7 @@ def test_the_stages_learn_the_planted_patterns(dataset, tmp_path):
     settings = every_stage("lr=0.01", "pretrained_lr=0.005", "batch=16")
     for stage, steps in (("contrastive", 30), ("recommender", 200), ("explainer", 250)):
         settings += [f"{stage}.min_steps={steps}", f"{stage}.max_steps={steps}"]
-    settings += ["generators=click"]
+    settings += ["generators=click", "contrastive.practice=0", "recommender.practice=0"]
     settings += ["explainer.practice=0", "click.facts=false", "recommender.validations=1"]
     events = []
     bundle = train_here(load_recipe("smoke", settings), dataset, tmp_path, events.append)

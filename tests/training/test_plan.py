@@ -72,9 +72,10 @@ def test_each_epoch_holds_each_example_once_and_any_step_can_be_looked_up(length
     assert BatchPlan(lengths, Schedule(batch=size), seed=3)[plan.steps - 1] == batches[-1]
 
 
-def test_chats_that_name_no_item_are_refused_before_any_stage(tmp_path):
+def test_chats_that_name_no_item_are_refused_unless_practice_stands_in(tmp_path):
     sources = write_files(tmp_path)
     (tmp_path / "catalog.csv").write_text("id,title,maker\n1,Something Else,Nobody")
     prepare(replace(sources, requests=[], graph=None), tmp_path / "data")
+    assert "recommender" in fingerprints(dataset := Dataset.open(tmp_path / "data"))
     with pytest.raises(UserError, match="in which the assistant names a catalogue item"):
-        fingerprints(Dataset.open(tmp_path / "data"))
+        fingerprints(dataset, "recommender.practice=0")
