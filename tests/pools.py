@@ -63,6 +63,8 @@ def odd_chats():
 
 def make_pools(folder, train, valid=()):
     (folder / "chats").mkdir(parents=True)
+    # A chat that validation has word for word would be dropped from training.
+    valid = [[*messages, {"role": "user", "content": "Bye."}] for messages in valid]
     for split, chats in (("train", train), ("valid", valid)):
         lines = [json.dumps({"id": f"{split}{n}", "messages": m}) for n, m in enumerate(chats)]
         if lines:

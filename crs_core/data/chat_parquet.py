@@ -79,8 +79,7 @@ def _chats(table: pa.Table, split: Split) -> Iterator[Conversation]:
     structs = lists.flatten()
     columns = [structs.field(name).to_pylist() for name in _FIELDS]
     messages = (
-        # Format 1 kept one gold position or none.
-        Message(role, text, tuple(items), pool, (gold,) if type(gold) is int else tuple(gold or ()))
+        Message(role, text, tuple(items), pool, tuple(gold))
         for role, text, items, gold, pool in zip(
             *columns, _pools(structs.field("knowledge")), strict=True
         )

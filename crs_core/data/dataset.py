@@ -1,7 +1,7 @@
 """The folder that `crs prepare` writes and that training and evaluation read."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
@@ -32,7 +32,10 @@ FILES = {
 
 @dataclass(frozen=True)
 class Dataset:
-    """Opening reads the manifest alone. Every stored message has its `items` resolved."""
+    """Opening reads the manifest alone. Every stored message has its `items` resolved.
+
+    `columns` has the `--column` mappings that the catalogue was read with.
+    """
 
     folder: Path
     fingerprints: dict[str, str]
@@ -48,10 +51,9 @@ class Dataset:
             if name not in without and not (folder / name).is_file():
                 shown = shown_as(location)
                 raise UserError(f"{shown} lacks {name}. Make it again with `crs prepare`.")
-        counts = manifest["counts"]
-        if manifest["format_version"] == 1 and examples:
-            counts |= _turn_counts(read_chats(folder / FILES["chats"], "train"))
-        return cls(folder, manifest["fingerprints"], counts)
+        return cls(
+            folder, manifest["fingerprints"], manifest["counts"], manifest.get("columns", {})
+        )
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -90,6 +92,7 @@ def write_dataset(
     explanations: Sequence[Conversation] = (),
     suggestions: Sequence[Suggestion] = (),
     triples: Sequence[Triple] = (),
+    columns: Mapping[str, str] | None = None,
 ) -> dict[str, int]:
     """Fills an empty folder, and returns the counts that went into its manifest."""
     parquet.write_catalog(folder / FILES["catalog"], catalog)
@@ -116,7 +119,8 @@ def write_dataset(
         "graph": len(triples),
     }
     fingerprints = {part: digest(folder / name) for part, name in FILES.items()}
-    DATASET.write_manifest(folder, {"counts": counts, "fingerprints": fingerprints})
+    content = {"counts": counts, "fingerprints": fingerprints, "columns": dict(columns or {})}
+    DATASET.write_manifest(folder, content)
     return counts
 
 

@@ -5,6 +5,7 @@ This uses the standard library's reader, since pyarrow's can't say which row is 
 
 import csv
 import io
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ def read_cells(
     width = len(layout.header)
     number = 0
     try:
-        for number, cells in enumerate(_reader(text, layout.delimiter, strict=True), 1):
+        for number, cells in enumerate(_rows(text, layout), 1):
             if number == layout.header_row:
                 continue
             if not any(map(str.strip, cells)):
@@ -72,6 +73,28 @@ def read_cells(
             f"over {limits.CELL_CHARACTERS:,} characters. Put double quotes around the whole "
             'cell, and write "" for each one inside it.'
         ) from error
+
+
+def count_rows(text: str, layout: Layout) -> int:
+    """Those below the header that aren't empty, many times faster than they can be read."""
+    count = 0
+    with suppress(csv.Error):
+        for cells in islice(_rows(text, layout), layout.header_row, None):
+            count += any(cells)
+    return count
+
+
+def _rows(text: str, layout: Layout) -> Iterator[list[str]]:
+    """Many programs write TSV with no quoting, and then a cell may well begin with a quote."""
+    if layout.delimiter == "\t" and '"' in text:
+        try:
+            deque(_reader(text, "\t", strict=True), maxlen=0)
+        except csv.Error:
+            lines = [line.rstrip("\n") for line in io.StringIO(text, newline=None)]
+            below = filter(None, lines[layout.header_row :])
+            if all(line.count("\t") + 1 == len(layout.header) for line in below):
+                return (line.split("\t") for line in lines)
+    return _reader(text, layout.delimiter, strict=True)
 
 
 def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:

@@ -1,10 +1,12 @@
 """A user's file as bytes, text or JSON lines, within the size limits."""
 
+import codecs
 import gzip
 import io
 import json
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +40,17 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(name: object, data: bytes, encoding: str = "utf-8", option: bool = False) -> str:
     """`option` says whether `--encoding` applies to this kind of file."""
+    # One option names the encoding of several files, so what a file shows of itself comes first.
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)):
+        encoding = json.detect_encoding(data).removesuffix("-sig")
+    elif encoding != "utf-8" and not data.isascii():
+        with suppress(UnicodeError):
+            return data.decode()
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        fix = ", or name its encoding, such as --encoding cp1252 or --encoding utf-16" * option
+        fix = ", or name its encoding, such as --encoding cp1252" * option
         raise UserError(
             f"{name}, line {line}: this isn't {encoding.upper()} text. Save the file as UTF-8{fix}."
         ) from error

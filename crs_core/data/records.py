@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
-from crs_core.data.numbers import as_number
+from crs_core.data.numbers import as_measure, split_unit, whole_number
 
 Role = Literal["user", "assistant"]
 Split = Literal["train", "valid", "test", "valid-unseen", "test-unseen"]
@@ -50,6 +50,12 @@ class Catalog:
     def __getitem__(self, item_id: str) -> Item:
         return self.items[self.rows[item_id]]
 
+    def id_of(self, written: str) -> str | None:
+        """The id that another file means, where `12` may have become `12.0`."""
+        if written in self.rows:
+            return written
+        return digits if (digits := whole_number(written)) in self.rows else None
+
     @cached_property
     def rows(self) -> dict[str, int]:
         """Each id's position in `items`."""
@@ -64,12 +70,15 @@ class Catalog:
         """The attributes that a range would misjudge, each with a value that shows why.
 
         Beside numbers, a value with no digit, such as "n/a", only means that there is none.
+        Numbers may have a unit, if it is the same for all.
         """
         reasons = {}
         for name in self.attributes:
             values = list(dict.fromkeys(v for item in self.items for v in item.attributes[name]))
             with_digits = [value for value in values if any(map(str.isdigit, value))]
-            if unclear := [value for value in with_digits or values if as_number(value) is None]:
+            units = {split_unit(value)[1]: value for value in reversed(with_digits)}
+            unclear = [value for value in with_digits or values if as_measure(value) is None]
+            if unclear := unclear or [value for unit, value in units.items() if unit][:-1]:
                 reasons[name] = unclear[0]
         return reasons
 

@@ -1,6 +1,9 @@
 """What `crs prepare` read, linked and left out."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+
+LISTED = 8
 
 
 def printable(text: str) -> str:
@@ -11,6 +14,10 @@ def printable(text: str) -> str:
 def quote(text: str, width: int = 60) -> str:
     """Users' text as a message shows it."""
     return f'"{printable(text if len(text) <= width else text[: width - 1] + "…")}"'
+
+
+def commonest(counts: Counter[str]) -> str:
+    return ", ".join(f"{quote(text, 40)} {count:,}" for text, count in counts.most_common(LISTED))
 
 
 @dataclass
@@ -31,6 +38,10 @@ class Section:
     def note(self, what: str, example: str) -> None:
         self.notes.setdefault(what, Note(example)).count += 1
 
+    def shown(self) -> list[str]:
+        notes = (f"{what}: {n.count:,}, such as {n.example}" for what, n in self.notes.items())
+        return [printable(line) for line in (*self.lines, *notes)]
+
 
 @dataclass
 class Report:
@@ -43,7 +54,5 @@ class Report:
     def __str__(self) -> str:
         lines = []
         for heading, section in self.sections.items():
-            lines += [heading, *(f"  {line}" for line in section.lines)]
-            for what, note in section.notes.items():
-                lines.append(f"  {what}: {note.count:,}, such as {note.example}")
-        return "\n".join(map(printable, lines))
+            lines += [printable(heading), *(f"  {line}" for line in section.shown())]
+        return "\n".join(lines)

@@ -1,10 +1,11 @@
 """The inputs of `crs prepare`, and the mistakes in them that show before any file is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crs_core.data.formats import Source, existing
-from crs_core.data.formats.own import CATALOG_COLUMNS, GRAPH_COLUMNS, REQUEST_COLUMNS
+from crs_core.data.formats.own import GRAPH_COLUMNS, REQUEST_COLUMNS
+from crs_core.data.formats.own_catalog import CATALOG_COLUMNS
 from crs_core.data.formats.own_chats import CHAT_COLUMNS
 from crs_core.data.report import quote
 from crs_core.data.rows import column_key
@@ -48,6 +49,15 @@ class Sources:
             raise UserError(
                 f"--encoding {quote(self.encoding)} is unknown. Try cp1252, latin-1 or utf-16."
             ) from error
+
+    def check_mapped(self, mapped: Container[str]) -> None:
+        """Once the files are read, each of `columns` must have been found in one of them."""
+        for name, header in self.columns.items():
+            if name not in mapped:
+                raise UserError(
+                    f"--column {name}={header}: no file that takes a {quote(name)} has a column "
+                    f"{quote(header)}. Check its spelling."
+                )
 
     def _check_columns(self) -> None:
         if self.attributes and self.catalog is None:

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from crs_core.data.records import Conversation, Split
 from crs_core.understanding.words import phrase
 
 _DISTINCTIVE_WORDS = 4
+_PRECEDENCE: tuple[Split, ...] = ("test", "test-unseen", "valid", "valid-unseen", "train")
 
 
 def wording(chat: Conversation) -> str:
@@ -22,6 +23,22 @@ def chat_split(chat: Conversation) -> Split:
 
 def request_split(request: str) -> Split:
     return "valid" if _tenth(phrase(request)) == 9 else "train"
+
+
+class Copies:
+    """Keeps the copies of a conversation in one split, where some files come with their own.
+
+    A split that was given comes before one that was drawn, and then test, valid and train.
+    """
+
+    def __init__(self, given: Iterable[Conversation]) -> None:
+        ranked = sorted(given, key=lambda chat: _PRECEDENCE.index(chat.split), reverse=True)
+        self._first = {_digest(wording(chat)): chat for chat in ranked}
+
+    def elsewhere(self, chat: Conversation) -> Conversation | None:
+        """The copy in another split that this one gives way to."""
+        first = self._first.get(_digest(wording(chat))) if self._first else None
+        return first if first and first.split != chat.split else None
 
 
 class HeldOut:
@@ -58,4 +75,8 @@ def _lines(chat: Conversation) -> set[str]:
 
 
 def _tenth(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) % 10
+    return int.from_bytes(_digest(text)[:8]) % 10
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()

@@ -1,6 +1,7 @@
 """Any of the four file types as rows that hold the wanted columns and no others."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crs_core.data import limits
-from crs_core.data.delimited import find_layout, read_cells
+from crs_core.data.delimited import count_rows, find_layout, read_cells
 from crs_core.data.files import check_size, decode, json_records, read_bytes
 from crs_core.data.reading import Reading
 from crs_core.data.report import printable, quote
@@ -19,6 +20,8 @@ from crs_core.errors import UserError
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_FIRST_CELL = 8  # characters
 SUFFIXES = (*_DELIMITED, *_JSON_LINES, ".parquet")
 
 
@@ -47,33 +50,47 @@ def file_type(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_table(path: Path, columns: Sequence[str], reading: Reading) -> Table:
+def read_table(
+    path: Path, columns: Sequence[str], reading: Reading, limit: limits.Limit | None = None
+) -> Table:
+    """A file with more rows than `limit` is refused before its rows are read."""
     kind = file_type(path)
     if kind not in SUFFIXES and not path.is_dir():
         raise UserError(
-            f"{path}: save it as CSV, TSV, JSON Lines or Parquet, with a name that ends in "
-            ".csv, .tsv, .jsonl or .parquet, and .gz after that if it is gzipped."
+            f'{path}: save it as CSV (in a spreadsheet, "CSV UTF-8"), TSV, JSON Lines or Parquet, '
+            "with a name that ends in .csv, .tsv, .jsonl or .parquet, and .gz after that if it is "
+            "gzipped."
+        )
+    data = read_bytes(path)
+    if data.startswith(_WORKBOOKS):
+        raise UserError(
+            f"{path} is a workbook or a zip file, whatever its name says. Unpack it, or open it "
+            'and save it as "CSV UTF-8".'
         )
     read = _delimited if kind in _DELIMITED else _json if kind in _JSON_LINES else _parquet
-    header, headers, rows = read(str(path), read_bytes(path), columns, reading)
+    header, headers, rows = read(str(path), data, columns, reading, limit or limits.ROWS)
     others = [name for name in dict.fromkeys(header) if name and name not in headers.values()]
-    return Table(str(path), headers, others, _counted(str(path), rows))
+    return Table(str(path), headers, others, _at_least_one(str(path), rows))
 
 
 _Opened = tuple[list[str], dict[str, str], Iterable[Row]]
 
 
-def _delimited(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _Opened:
+def _delimited(
+    file: str, data: bytes, columns: Sequence[str], reading: Reading, limit: limits.Limit
+) -> _Opened:
     text = decode(file, data, reading.encoding, option=True)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+    # Further down, it is padding that an export left, and goes with other invisible characters.
+    if "\0" in text[:_FIRST_CELL]:
         raise UserError(
-            f"{file}, line {line}: it has a NUL character. Remove it, or if the file is UTF-16, "
+            f"{file}, line 1: it has a NUL character. Remove it, or if the file is UTF-16, "
             "pass --encoding utf-16."
         )
     keys = {column_key(name) for column in columns for name in _names(column, reading)}
     layout = find_layout(text, lambda header: len(keys & set(map(column_key, header))))
     headers = _match(file, layout.header, columns, reading)
+    if text.count("\n") + text.count("\r") > limit.most:
+        limit.check(file, count_rows(text, layout))
     positions = {column: layout.header.index(name) for column, name in headers.items()}
     rows = (
         Row(
@@ -87,8 +104,11 @@ def _delimited(file: str, data: bytes, columns: Sequence[str], reading: Reading)
     return layout.header, headers, rows
 
 
-def _json(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _Opened:
+def _json(
+    file: str, data: bytes, columns: Sequence[str], reading: Reading, limit: limits.Limit
+) -> _Opened:
     records = json_records(file, decode(file, data))
+    limit.check(file, len(records))
     # Lines may spell a key differently, so the first spelling stands for all of them.
     keys = {name: column_key(name) for name in dict.fromkeys(n for _, r in records for n in r)}
     spellings: dict[str, str] = {}
@@ -104,15 +124,18 @@ def _json(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _
     return header, headers, (Row(file, place, cells(record)) for place, record in records)
 
 
-def _parquet(file: str, data: bytes, columns: Sequence[str], reading: Reading) -> _Opened:
+def _parquet(
+    file: str, data: bytes, columns: Sequence[str], reading: Reading, limit: limits.Limit
+) -> _Opened:
     try:
         source = pq.ParquetFile(pa.BufferReader(data))
         groups = map(source.metadata.row_group, range(source.num_row_groups))
         check_size(file, sum(group.total_byte_size for group in groups))
-        _check_rows(file, source.metadata.num_rows)
+        limit.check(file, source.metadata.num_rows)
         header = source.schema_arrow.names
         headers = _match(file, header, columns, reading)
-        records = source.read(list(dict.fromkeys(headers.values()))).to_pylist()
+        table = source.read(list(dict.fromkeys(headers.values())))
+        records = pa.table(list(map(_as_written, table.columns)), table.column_names).to_pylist()
     except (pa.ArrowException, OSError) as error:
         raise UserError(
             f"{file} is empty or isn't a whole Parquet file. Export it again."
@@ -122,6 +145,16 @@ def _parquet(file: str, data: bytes, columns: Sequence[str], reading: Reading) -
         for number, record in enumerate(records, 1)
     )
     return header, headers, rows
+
+
+def _as_written(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A price of 9.99 in 32 bits would be 9.98999977, and some writers leave text as bytes."""
+    if pa.types.is_float32(column.type):
+        return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_binary(column.type):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.string())
+    return column
 
 
 def _names(column: str, reading: Reading) -> list[str]:
@@ -146,15 +179,9 @@ def _match(
     return headers
 
 
-def _counted(file: str, rows: Iterable[Row]) -> Iterator[Row]:
-    count = 0
-    for count, row in enumerate(rows, 1):
-        _check_rows(file, count)
+def _at_least_one(file: str, rows: Iterable[Row]) -> Iterator[Row]:
+    row = None
+    for row in rows:
         yield row
-    if not count:
+    if row is None:
         raise UserError(f"{file} has no rows of data. Export it again, or leave it out.")
-
-
-def _check_rows(file: str, count: int) -> None:
-    if count > limits.ROWS:
-        raise UserError(f"{file} has over {limits.ROWS:,} rows, the limit for one file. Split it.")

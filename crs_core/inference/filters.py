@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from crs_core.data.numbers import as_number
+from crs_core.data.numbers import as_measure
 from crs_core.data.records import Catalog
 from crs_core.inference.schema import Query, Range
 from crs_core.understanding.words import phrase
@@ -55,7 +55,7 @@ class Filters:
         if not isinstance(wanted, Range):
             return [value.strip().casefold() for value in wanted]
         if name not in self._numbers:
-            read = ((value, as_number(value)) for value in self._rows[name])
+            read = ((value, as_measure(value)) for value in self._rows[name])
             self._numbers[name] = [(value, number) for value, number in read if number is not None]
         return [value for value, number in self._numbers[name] if _within(number, wanted)]
 

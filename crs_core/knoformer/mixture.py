@@ -13,6 +13,7 @@ from itertools import islice, takewhile
 
 from crs_core.data.dataset import Dataset
 from crs_core.data.facts import facts_used
+from crs_core.data.masking import MASK
 from crs_core.data.records import Catalog, Conversation
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.exchanges import ExchangeReader
@@ -61,7 +62,8 @@ class Mixer:
     ) -> list[Exchange]:
         """Practice makes up for a kind that runs short."""
         if not self._linker.catalog:
-            return [exchange for chat in chats + explanations for exchange in self._read(chat)]
+            read = (exchange for chat in chats + explanations for exchange in self._read(chat))
+            return [exchange for exchange in read if MASK not in exchange.reply]
         weights = dict(self._options.mixture)
         room = {kind: round(size * w / sum(weights.values())) for kind, w in weights.items()}
         informed = [chat for chat in chats if any(m.knowledge for m in chat.messages)]

@@ -1,10 +1,12 @@
 """Every way of spelling a catalogue's titles and attribute values, and where a text has them."""
 
 import gc
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from crs_core.data.records import Catalog, Item
@@ -15,15 +17,17 @@ from crs_core.understanding.typos import Typos
 # A variant that more items share than a long series has points to none of them.
 _MOST_NAMESAKES = 16
 _MOST_TYPOS = 2
+_REMEMBERED_WORDS = 100_000
 _SHORTEST_MISTYPED_WORD = 5
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Entry:
     """What one spelling can mean. A category is a value that is meant in lower case too.
 
     `items` have it as their title. `alluded` have it as a variant of theirs, in the given `form`.
-    `holders` is the number of items that have the `value`.
+    `holders` is the number of items that have the `value`. `longer` has the spellings that go on
+    from this one, by their next word.
     """
 
     phrase: str
@@ -33,6 +37,12 @@ class Entry:
     value: str | None = None
     category: bool = False
     holders: int = 0
+    longer: "dict[str, Entry] | None" = None
+
+    @property
+    def means_something(self) -> bool:
+        """Otherwise it only begins other spellings."""
+        return bool(self.items or self.alluded or self.value)
 
     @property
     def in_full(self) -> bool:
@@ -53,9 +63,29 @@ class Match(NamedTuple):
     typos: int
 
 
+# What may follow a spelling so far, its first word's place and its typos.
+_Begun = tuple[dict[str, Entry], int, int]
+
+
+class _Word(NamedTuple):
+    """A typed word's `readings` are itself and then what it may be a slip for, with their typos.
+
+    `alone` has the entries that it is by itself, and `opens` what may follow it, of which
+    `followers` has the next words.
+    """
+
+    readings: dict[str, int]
+    alone: list[tuple[Entry, int]]
+    opens: list[tuple[dict[str, Entry], int]]
+    followers: frozenset[str]
+
+
+_NO_WORD = _Word({}, [], [], frozenset())
+
+
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Entries hold no cycles, yet the collector would go over them again and again as they grow."""
+def collector_paused() -> Iterator[None]:
+    """Records hold no cycles, yet the collector would go over them again and again as they grow."""
     running = gc.isenabled()
     gc.disable()
     try:
@@ -66,11 +96,11 @@ def _collector_paused() -> Iterator[None]:
 
 
 class Lexicon:
-    """A trie of words, flattened: every beginning of an entry is a key too, if only to None."""
+    """A trie of words: every beginning of an entry is an entry too, if with no meaning."""
 
-    @_collector_paused()
+    @collector_paused()
     def __init__(self, catalog: Catalog) -> None:
-        self._entries: dict[str, Entry | None] = {}
+        self._entries: dict[str, Entry] = {}
         words: dict[str, None] = {}
         for item in catalog.items:
             spelt = spellings(item.title)
@@ -81,7 +111,7 @@ class Lexicon:
             for spelling, form in variants(item.title, spelt).items():
                 self._add_variant(spelling, form, item)
         for shared in self._entries.values():
-            if shared and len(shared.alluded) > _MOST_NAMESAKES:
+            if len(shared.alluded) > _MOST_NAMESAKES:
                 shared.alluded = ()
         values = _values(catalog)
         for value, kind in values.items():
@@ -93,57 +123,84 @@ class Lexicon:
                 self._add_value(plural(spelling), value, category, holders)
         self.title_words = words.keys()
         self._typos = Typos(words)
+        self._word = lru_cache(maxsize=_REMEMBERED_WORDS)(self._read)
 
     def __contains__(self, spelling: str) -> bool:
         """Whether it is an entry or begins one."""
         return spelling in self._entries
 
     def __getitem__(self, spelling: str) -> Entry:
-        if entry := self._entries[spelling]:
-            return entry
-        raise KeyError(spelling)
+        return self._entries[spelling]
 
     def get(self, spelling: str) -> Entry | None:
-        return self._entries.get(spelling)
+        entry = self._entries.get(spelling)
+        return entry if entry and entry.means_something else None
 
     def find(self, words: Sequence[str]) -> list[Match]:
         """Every entry among folded words, overlapping or not, in the order of their ends."""
-        entries, near = self._entries, self._typos.near
         found: list[Match] = []
-        # Each is a key so far, with the space after it, its first word's place and its typos.
-        begun: list[tuple[str, int, int]] = []
-        earlier: list[tuple[str, int, int]] = []
+        # Spellings of several words that reach the previous word, and those that reach the one
+        # before it. What single words begin is in `previous` and `penultimate`.
+        begun: list[_Begun] = []
+        earlier: list[_Begun] = []
+        previous = penultimate = _NO_WORD
         for last, word in enumerate(words):
-            mended = near(word)
-            begun.append(("", last, 0))
+            current = self._word(word)
+            readings = current.readings
+            going_on: list[_Begun] = []
+            if not previous.followers.isdisjoint(readings):
+                opened = [(longer, last - 1, typos) for longer, typos in previous.opens]
+                self._go_on(begun + opened, readings, word, last, found, going_on)
+            elif begun:
+                self._go_on(begun, readings, word, last, found, going_on)
+            for entry, typos in current.alone:
+                found.append(Match(last, last, entry, typos))
             if last and words[last - 1] + word in self.title_words:
                 # A word typed as two: "money ball", "poet's".
-                joined = [(s + words[last - 1], n, 1) for s, n, typos in earlier if not typos]
-                earlier, begun = begun, begun + joined
-            else:
-                earlier = begun
-            going_on = []
-            for start, first, typos in begun:
-                if (spelling := start + word) in entries:
-                    going_on.append((spelling, first, typos))
-                if mended and typos < _MOST_TYPOS:
-                    for other in mended:
-                        if (spelling := start + other) in entries:
-                            going_on.append((spelling, first, typos + 1))
-            begun = []
-            for spelling, first, typos in going_on:
-                begun.append((spelling + " ", first, typos))
-                entry = entries[spelling]
-                if entry and (
-                    (entry.items or entry.alluded or entry.value)
-                    if not typos
-                    else self._may_be_mistyped(entry, word, first == last)
-                ):
-                    found.append(Match(first, last, entry, typos))
+                joined = {words[last - 1] + other: slip for other, slip in readings.items()}
+                before = [(longer, first, 1) for longer, first, typos in earlier if not typos]
+                before += [(longer, last - 2, 1) for longer, n in penultimate.opens if not n]
+                before.append((self._entries, last - 1, 1))
+                self._go_on(before, joined, word, last, found, going_on)
+            earlier, begun, penultimate, previous = begun, going_on, previous, current
         return found
 
-    def _may_be_mistyped(self, entry: Entry, last_word: str, alone: bool) -> bool:
-        """One word has no others to vouch for it, so it must be long and in no title itself."""
+    def _go_on(
+        self,
+        begun: list[_Begun],
+        readings: dict[str, int],
+        word: str,
+        last: int,
+        found: list[Match],
+        going_on: list[_Begun],
+    ) -> None:
+        """Adds the matches that end at a word, and the spellings that go on after it."""
+        missing = readings.keys().isdisjoint
+        for longer, first, earlier in begun:
+            if missing(longer.keys()):
+                continue
+            for reading, slip in readings.items():
+                if (entry := longer.get(reading)) and (typos := earlier + slip) <= _MOST_TYPOS:
+                    if self._stands(entry, typos, word, alone=False):
+                        found.append(Match(first, last, entry, typos))
+                    if entry.longer:
+                        going_on.append((entry.longer, first, typos))
+
+    def _read(self, word: str) -> _Word:
+        readings = {word: 0} | dict.fromkeys(self._typos.near(word), 1)
+        entries = [(self._entries[w], slip) for w, slip in readings.items() if w in self._entries]
+        opens = [(entry.longer, slip) for entry, slip in entries if entry.longer]
+        return _Word(
+            readings,
+            [(entry, n) for entry, n in entries if self._stands(entry, n, word, alone=True)],
+            opens,
+            frozenset().union(*(longer for longer, _ in opens)),
+        )
+
+    def _stands(self, entry: Entry, typos: int, last_word: str, alone: bool) -> bool:
+        """A slip in one word has no others to vouch for it, so it must be long and in no title."""
+        if not typos:
+            return entry.means_something
         return bool(entry.items or entry.alluded) and not (
             alone and (len(last_word) < _SHORTEST_MISTYPED_WORD or last_word in self.title_words)
         )
@@ -151,9 +208,17 @@ class Lexicon:
     def _entry(self, spelling: str) -> Entry:
         if entry := self._entries.get(spelling):
             return entry
-        entry = self._entries[spelling] = Entry(spelling)
-        while (spelling := spelling.rpartition(" ")[0]) and spelling not in self._entries:
-            self._entries[spelling] = None
+        entry = child = self._entries[spelling] = Entry(spelling)
+        while " " in child.phrase:
+            start, _, word = child.phrase.rpartition(" ")
+            known = self._entries.get(start)
+            parent = known or self._entries.setdefault(start, Entry(start))
+            if parent.longer is None:
+                parent.longer = {}
+            parent.longer[sys.intern(word)] = child
+            if known:
+                break
+            child = parent
         return entry
 
     def _add_variant(self, spelling: str, form: Form, item: Item) -> None:

@@ -46,10 +46,12 @@ class _Claim:
 
 
 class Linker:
-    def __init__(self, catalog: Catalog, usage: Usage) -> None:
+    """`lexicon` saves making the catalogue's again, for a caller that has it."""
+
+    def __init__(self, catalog: Catalog, usage: Usage, lexicon: Lexicon | None = None) -> None:
         self.catalog = catalog
         self._usage = usage
-        self._lexicon = Lexicon(catalog)
+        self._lexicon = lexicon or Lexicon(catalog)
         self._guesser = Guesser(catalog, usage, self._lexicon)
 
     def link(self, text: str, items: Sequence[str] | None = None) -> list[Mention]:

@@ -79,6 +79,17 @@ class Place:
             words[after] if right == " " else "" if right in _JOINERS else END,
         )
 
+    def bare(self) -> bool:
+        """Whether it is in lower case in the run of a sentence, which rules out every mark."""
+        text, spans, first, last = self.text, self.spans, self.first, self.last
+        if not first or last + 1 == len(spans):
+            return False
+        start, end = spans[first][0], spans[last][1]
+        return (
+            text[spans[first - 1][1] : start] == " " == text[end : spans[last + 1][0]]
+            and text[start:end].islower()
+        )
+
     def splits_a_word(self) -> bool:
         """True of "don" and "t" in "don't" and of "X" in "X+Y", but not of a name before "'s"."""
         left, right = self.gap(self.first), self.gap(self.last + 1)

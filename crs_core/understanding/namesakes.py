@@ -31,8 +31,11 @@ def choose(
 
 
 def likeliest(candidates: Sequence[Item], popularity: Mapping[str, int], written: str) -> Item:
-    """The most popular, and among equals the one spelt as written, then the first."""
-    return max(candidates, key=lambda item: (popularity.get(item.id, 0), item.title == written))
+    """The most mentioned, then the one spelt as written, the most popular, and the first."""
+    return max(
+        candidates,
+        key=lambda item: (popularity.get(item.id, 0), item.title == written, item.popularity or 0),
+    )
 
 
 def of_year(items: Sequence[Item], year: int | None) -> Sequence[Item]:

@@ -1,7 +1,6 @@
 """Which of a set of words a typed word is one slip away from."""
 
 from collections.abc import Collection
-from functools import lru_cache
 
 _SHORTEST = 4
 _SHORTEST_KNOWN = 5
@@ -21,9 +20,8 @@ class Typos:
             alone = (word,)
             for stub in _stubs(word):
                 self._words[stub] = self._words.get(stub, ()) + alone
-        self.near = lru_cache(maxsize=65_536)(self._near)
 
-    def _near(self, typed: str) -> tuple[str, ...]:
+    def near(self, typed: str) -> tuple[str, ...]:
         # Short words are each a slip from many others, so a known one is taken as it stands.
         if not _mendable(typed) or (len(typed) < _SHORTEST_KNOWN and typed in self._known):
             return ()

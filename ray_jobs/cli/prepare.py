@@ -11,7 +11,8 @@ from ray_jobs.cli.showing import show
 def prepare(
     out: Annotated[str, Option(metavar="DATA", help="The folder or URI to write.")],
     catalog: Annotated[
-        str | None, Option(metavar="F", help="Items: id, title, and optionally year, description.")
+        str | None,
+        Option(metavar="F", help="Items: id, title, and optionally year, description, popularity."),
     ] = None,
     attributes: Annotated[
         list[str] | None,
@@ -49,7 +50,7 @@ def prepare(
 
     Files are CSV, TSV, JSON Lines or Parquet, plain or gzipped. A folder with train.*, valid.*
     and test.* keeps those splits, and valid-unseen.* and test-unseen.* too. Chats with
-    knowledge need no catalogue.
+    knowledge need no catalogue. E-mail addresses, phone numbers and long digit strings are masked.
     """
     from crs_core.data import prepare as preparation
 

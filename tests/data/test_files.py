@@ -33,6 +33,11 @@ FORMS = {
     "sep-line.csv": "sep=;\n" + SEMICOLONS,
     "tabs.tsv": SEMICOLONS.replace(";", "\t"),
     "windows.CSV": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old-mac.csv": CLEAN.replace("\n", "\r"),
+    "unicode-text.txt": SEMICOLONS.replace(";", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "padded.csv": CLEAN.replace("Heat", "Heat\0\0"),
+    "empty-columns.csv": ',id,title,,year,description,genre,\n,007,"Amélie, Too",,1994,'
+    '"One.\nTwo.",comedy|drama,\n,8,Heat,,,,,\n',
     "header-case.csv": CLEAN.replace("id,title", "ID, Title "),
     "title-rows.csv": "Our stock, May\n,,,,\n" + CLEAN + "\n,,,,\n",
     "float-year.csv": CLEAN.replace("1994", "1994.0"),
@@ -59,12 +64,23 @@ def test_parquet(tmp_path, prepared):
     assert dataset.catalog.items == ITEMS
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_named_and_never_guessed(encoding, write, prepared):
     file = write("c.csv", CLEAN.encode(encoding))
     with pytest.raises(UserError, match=r"c\.csv, line \d: this isn't UTF-8.*--encoding"):
         prepared(catalog=file)
     assert prepared(catalog=file, attributes=["genre"], encoding=encoding)[0].catalog.items == ITEMS
+
+
+@pytest.mark.parametrize("name", ["clean.csv", "windows.CSV", "unicode-text.txt"])
+def test_an_encoding_that_is_named_for_another_file_does_no_harm(name, write, prepared):
+    dataset, _ = prepared(catalog=write(name, FORMS[name]), attributes=["genre"], encoding="cp1252")
+    assert dataset.catalog.items == ITEMS
+
+
+def test_tsv_without_quoting(write, prepared):
+    dataset, _ = prepared(catalog=write("c.tsv", 'id\ttitle\r\n1\t"Odd" Tales\r\n2\t12" Pan\r\n'))
+    assert [item.title for item in dataset.catalog.items] == ['"Odd" Tales', '12" Pan']
 
 
 def test_other_headers_are_mapped(write, prepared):
@@ -92,6 +108,7 @@ def test_other_headers_are_mapped(write, prepared):
         ("c.jsonl", [{"id": 1, "title": "\ud83d"}], "line 1: the title holds half"),
         ("c.parquet", "id,title\n", "a whole Parquet file"),
         ("c.xlsx", "PK", "save it as CSV"),
+        ("c.csv", b"PK\3\4\xff", "is a workbook"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -103,18 +120,20 @@ def test_a_bad_catalogue_gets_one_message_and_no_output(
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(
-    ("limit", "name", "message"),
-    [
-        ("FILE_BYTES", "clean.csv", "the limit for one file"),
-        ("ROWS", "clean.csv", "over 1 rows"),
-        ("ITEMS", "clean.csv", "up to 1 items"),
-    ],
-)
-def test_limits(limit, name, message, write, prepared, monkeypatch):
-    monkeypatch.setattr(limits, limit, 1)
-    with pytest.raises(UserError, match=message):
+@pytest.mark.parametrize("name", ["title-rows.csv", "old-mac.csv", "lines.jsonl"])
+def test_the_limit_on_items(name, write, prepared, monkeypatch):
+    monkeypatch.setattr(limits, "ITEMS", limits.Limit(2, "items"))
+    assert len(prepared(catalog=write(name, FORMS[name]))[0].catalog) == 2
+    monkeypatch.setattr(limits, "ITEMS", limits.Limit(1, "items"))
+    with pytest.raises(UserError, match="there are 2 items, and the limit is 1"):
         prepared(catalog=write(name, FORMS[name]))
+
+
+def test_the_limit_on_messages_counts_all_files(write, prepared, monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGES", limits.Limit(3, "messages"))
+    lines = [{"messages": [{"role": "user", "content": "Hi"}] * 2}]
+    with pytest.raises(UserError, match=r"b\.jsonl: there are 4 messages, and the limit is 3"):
+        prepared(chats=[write("a.jsonl", lines)], explanations=[write("b.jsonl", lines)])
 
 
 def test_the_size_limit_counts_unpacked_bytes(write, prepared, monkeypatch):

@@ -12,7 +12,6 @@ import pytest
 
 from crs_core.data import limits
 from crs_core.data.chat_parquet import read_chats, write_chats
-from crs_core.data.dataset import Dataset
 from crs_core.data.formats import read_conversations
 from crs_core.data.records import SPLITS, Conversation, Message
 from crs_core.errors import UserError
@@ -106,7 +105,7 @@ def test_gold_follows_its_piece_past_blanks_and_repeats(name, content, write, pr
         ({"knowledge": ["a", 7]}, "knowledge piece 1 .* isn't text"),
         ({"knowledge": [{"text": "a"}]}, "knowledge piece 0 .* isn't text"),
         ({"knowledge": {"a": "b"}}, "knowledge piece 0 .* isn't text"),
-        ({"knowledge": "['a' 'b']"}, "the knowledge cell isn't a JSON list"),
+        ({"knowledge": "[a, b]"}, "the knowledge cell isn't a JSON list"),
         ({"knowledge": list(map(str, range(5_001)))}, "the knowledge has 5,001 .* up to 5,000"),
     ],
 )
@@ -176,24 +175,3 @@ def test_a_piece_is_stored_once_and_shared_on_reading(tmp_path):
     assert read == chats
     assert (tmp_path / "chats.parquet").stat().st_size < sum(map(len, pieces))
     assert len({id(piece) for chat in read for piece in chat.messages[0].knowledge}) <= len(pieces)
-
-
-def test_a_dataset_of_format_1_still_opens(write, prepared):
-    folder = prepared(catalog=None, chats=[write("c.jsonl", [chat()])])[0].folder
-    manifest = json.loads((folder / "manifest.json").read_text())
-    (folder / "manifest.json").write_text(
-        json.dumps(manifest | {"format_version": 1, "counts": {}})
-    )
-    asked = {"role": "user", "content": "Owls?", "items": ["7"], "knowledge": [], "gold": None}
-    records = [
-        {"id": split, "split": split, "messages": [asked, asked | reply]}
-        for split, reply in [
-            ("test", {"knowledge": ["Other."]}),
-            ("train", {"role": "assistant", "knowledge": POOL, "gold": 0}),
-        ]
-    ]
-    (folder / "chats.parquet").write_bytes(parquet(records))
-    dataset = Dataset.open(folder)
-    assert dataset.counts == {"replies": 1, "knowledge": 1}
-    read = [(m.knowledge, m.gold) for chat in dataset.chats("train") for m in chat.messages]
-    assert read == [((), ()), (tuple(POOL), (0,))]

@@ -109,6 +109,32 @@ def test_a_folder_keeps_its_splits_and_only_training_text_is_learnt(write, prepa
     assert '"notes.txt"' in report
 
 
+def test_a_copy_in_another_split_is_dropped(write, prepared, tmp_path):
+    asked = [f"Question {n}, from 415-555-0142" for n in range(30)]
+    again = [f"question  {n} from (212) 555 0199!" for n in range(30)]
+    write("f/train.jsonl", [chat("t0", again[0]), chat("t1", again[1]), chat("t2", again[2])])
+    write("f/valid.jsonl", [chat("v0", asked[0]), chat("v1", asked[1])])
+    write("f/test.jsonl", [chat(f"e{n}", asked[n]) for n in (0, *range(3, 30))])
+    loose = write("more.jsonl", [chat(f"m{n}", text) for n, text in enumerate(again)])
+    dataset, report = prepared(chats=[loose, str(tmp_path / "f")])
+    found = {split: {int(name[1:]) for name in names} for split, names in ids(dataset).items()}
+    assert found == {"train": {2}, "valid": {1}, "test": {0, *range(3, 30)}}
+    assert sum(name[0] == "e" for name in ids(dataset)["test"]) == 28
+    assert 'in another split: 3, such as "t0" in train, of "e0" in test' in report
+
+
+def test_the_report_has_the_linked_share_and_the_commonest_unlinked_titles(write, prepared):
+    said = ["I loved Alien", "I loved Alien", "I loved Heat", "I loved Amelie", "I loved Heat"]
+    said += ["I loved Dark Star"] * 3 + ['See "The Fog", said by Ann Lee'] * 2
+    _, report = prepared(
+        chats=[write("c.jsonl", [chat(str(n), text) for n, text in enumerate(said)])],
+        requests=[write("r.csv", "request,item\na,Solaris\nb,Stalker\nc,Stalker\nd,Heat")],
+    )
+    assert "in 5 conversations (50.0%)" in report
+    assert 'like titles, by conversations: "Dark Star" 3, "The Fog" 2\n' in report
+    assert 'Unlinked items, by rows: "Stalker" 2, "Solaris" 1\n' in report
+
+
 def test_explanations_that_copy_held_out_chats_are_dropped(write, prepared, tmp_path):
     hello = "Hello there, how are you?"
     write("f/train.jsonl", [chat("a", hello, "Fine")])

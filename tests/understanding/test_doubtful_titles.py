@@ -3,8 +3,8 @@
 import pytest
 
 from crs_core.data.records import Catalog, Item, Message
+from crs_core.understanding.counting import learn_usage
 from crs_core.understanding.linker import Linker
-from crs_core.understanding.usage import learn_usage
 
 MAZE = "A boy wakes among walls."
 MENTIONS = [

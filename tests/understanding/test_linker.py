@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crs_core.data.records import Catalog, Item, Message
+from crs_core.understanding.counting import learn_usage
 from crs_core.understanding.linker import Linker, Mention, Usage
-from crs_core.understanding.usage import learn_usage
 
 
 def item(id, title, year=None, genre=(), star=(), description=""):
@@ -149,7 +149,9 @@ def test_resolves_a_whole_title(name, expected):
 def test_usage_is_counts_of_catalogue_phrases(tmp_path):
     path = tmp_path / "usage.json"
     USAGE.save(path)
-    assert Usage.load(path) == Usage(
+    loaded = Usage.load(path)
+    assert list(loaded.others.values()) == [[60, 0, 0]] and "thank" not in path.read_text()
+    assert loaded == Usage(
         meant={"it": 1, "inception": 1},
         plain={"alien": 2, "you": 60, "it": 60, "the thing": 2, "saw": 2, "rain": 2},
         popularity={"it17": 1},
@@ -163,6 +165,7 @@ def test_usage_is_counts_of_catalogue_phrases(tmp_path):
         after={".": 2},
         plain_before={"you": {"*": 60}, "it": {"*": 60}},
         plain_after={"you": {"*": 60}, "it": {"*": 60}},
+        others=loaded.others,
     )
 
 

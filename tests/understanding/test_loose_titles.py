@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crs_core.data.records import Catalog, Item, Message
+from crs_core.understanding.counting import learn_usage
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.typos import Typos
-from crs_core.understanding.usage import learn_usage
 
 # Id, title, year, mentions and description. "Loved" is kept as a cue because a title has it.
 ROWS = """

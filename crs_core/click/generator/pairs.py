@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from crs_core.click.generator.prompts import Pair, Prompt, Slotted, context_text
 from crs_core.data.facts import facts_used, sentences
+from crs_core.data.masking import MASK
 from crs_core.data.records import Conversation, Item, Suggestion
 from crs_core.grounding.records import Exchange
 from crs_core.recipes.options import ClickOptions
@@ -65,7 +66,7 @@ class PairMaker:
         """Nothing, if no usable reply is left."""
         kept: list[str] = []
         for sentence in sentences(self._marked(text, item, named)):
-            if OTHER in sentence or "".join([*kept, sentence]).count(THIS) > 1:
+            if OTHER in sentence or MASK in sentence or "".join([*kept, sentence]).count(THIS) > 1:
                 if kept:
                     break  # What follows is likely to be about that other item.
                 continue

@@ -1,19 +1,20 @@
 """Users' own chats: a row for each message, or a line for each conversation."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from crs_core.data import limits
 from crs_core.data.formats.own import list_others
 from crs_core.data.pools import read_pool
 from crs_core.data.reading import Reading
 from crs_core.data.records import Conversation, Message, Role
 from crs_core.data.report import quote
-from crs_core.data.rows import Row, column_key
+from crs_core.data.rows import Row, column_key, written_list
 from crs_core.data.tables import read_table
 
-_MESSAGE_COLUMNS = ("role", "content", "items", "knowledge", "gold")
+_LABELS = ("items", "knowledge", "gold")
+_MESSAGE_COLUMNS = ("role", "content", *_LABELS)
 CHAT_COLUMNS = ("conversation_id", "id", "messages", *_MESSAGE_COLUMNS)
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
@@ -21,7 +22,7 @@ _UNSPOKEN = ("system", "developer", "tool")
 
 
 def read_chats(path: Path, reading: Reading) -> list[Conversation]:
-    table = read_table(path, CHAT_COLUMNS, reading)
+    table = read_table(path, CHAT_COLUMNS, reading, limits.MESSAGES)
     nested = "messages" in table.headers and "content" not in table.headers
     if not nested:
         unused = [table.headers[name] for name in ("id", "messages") if name in table.headers]
@@ -30,9 +31,9 @@ def read_chats(path: Path, reading: Reading) -> list[Conversation]:
     list_others(table, reading)
     chats: dict[str, list[Message]] = {}
     for row in table.rows:
-        chat_id = row.name("conversation_id")
+        chat_id = row.id("conversation_id")
         if nested:
-            chat_id = chat_id or row.name("id") or row.place
+            chat_id = chat_id or row.id("id") or row.place
         elif not chat_id:
             raise row.error("the conversation_id is empty. Fill it in on every row.")
         messages = chats.setdefault(chat_id, [])
@@ -74,7 +75,9 @@ def _message(row: Row, reading: Reading) -> Message | None:
         return None
     if role not in _ROLES:
         raise row.error(f'the role is {quote(row.text("role"))}. Write "user" or "assistant".')
-    for column in ("items", "knowledge", "gold"):
+    if content and row.cells.keys().isdisjoint(_LABELS):
+        return Message(_ROLES[role], content)
+    for column in _LABELS:
         row = _unpacked(row, column)
     # An empty cell says nothing, so the linker decides. An empty list says that there are none.
     items = row.names("items") or (() if row.cells.get("items") == [] else None)
@@ -88,13 +91,10 @@ def _message(row: Row, reading: Reading) -> Message | None:
 
 
 def _unpacked(row: Row, column: str) -> Row:
-    """CSV has no lists, so exports write them into a cell as JSON."""
+    """With a list in place of a cell that is written as one."""
     cell = row.cells.get(column)
     if not (isinstance(cell, str) and (cell := cell.strip()).startswith("[") and cell[-1] == "]"):
         return row
-    try:
-        return replace(row, cells={**row.cells, column: json.loads(cell)})
-    except (ValueError, RecursionError) as error:
-        raise row.error(
-            f'the {column} cell isn\'t a JSON list. Write it like ["a", "b"].'
-        ) from error
+    if (listed := written_list(cell)) is None:
+        raise row.error(f'the {column} cell isn\'t a JSON list. Write it like ["a", "b"].')
+    return replace(row, cells={**row.cells, column: listed})

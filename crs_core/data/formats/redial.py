@@ -11,7 +11,7 @@ from typing import Any
 from crs_core.data.delimited import find_layout, read_cells
 from crs_core.data.download import download
 from crs_core.data.files import check_size, decode, json_lines, read_bytes
-from crs_core.data.formats.own import split_year
+from crs_core.data.formats.own_catalog import split_year
 from crs_core.data.reading import Reading
 from crs_core.data.records import Catalog, Conversation, Item, Message, Role
 from crs_core.errors import UserError
