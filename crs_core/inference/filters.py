@@ -1,7 +1,9 @@
 """Which items a query allows."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -17,14 +19,15 @@ class Filters:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._titled: defaultdict[str, list[int]] = defaultdict(list)
-        self._numbers: dict[str, list[tuple[str, float]]] = {}
-        self._rows: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
+        self._numbers = cache(self._measured)
+        # Arrays, which numpy needn't convert at every request.
+        self._rows: defaultdict[str, dict[str, array[int]]] = defaultdict(dict)
         for row, item in enumerate(catalog.items):
             self._titled[phrase(item.title) or item.title].append(row)
             year = () if item.year is None else (str(item.year),)
             for name, values in (*item.attributes.items(), ("year", year)):
                 for value in values:
-                    self._rows[name].setdefault(value.casefold(), []).append(row)
+                    self._rows[name].setdefault(value.casefold(), array("q")).append(row)
 
     def allowed(self, query: Query, named: np.ndarray) -> np.ndarray:
         """A mask over the catalogue, as `named` is."""
@@ -47,20 +50,19 @@ class Filters:
     def passing(self, name: str, wanted: list[str] | Range) -> np.ndarray:
         """A mask of the items that have one of the values, or one in the range."""
         passing = np.zeros(len(self._catalog), dtype=bool)
-        for value in self._values(name, wanted):
-            passing[self._rows[name].get(value, [])] = True
+        if isinstance(wanted, Range):
+            numbers, rows = self._numbers(name)
+            low = -np.inf if wanted.min is None else wanted.min
+            high = np.inf if wanted.max is None else wanted.max
+            passing[rows[(low <= numbers) & (numbers <= high)]] = True
+        else:
+            for value in wanted:
+                passing[self._rows[name].get(value.strip().casefold(), [])] = True
         return passing
 
-    def _values(self, name: str, wanted: list[str] | Range) -> list[str]:
-        if not isinstance(wanted, Range):
-            return [value.strip().casefold() for value in wanted]
-        if name not in self._numbers:
-            read = ((value, as_measure(value)) for value in self._rows[name])
-            self._numbers[name] = [(value, number) for value, number in read if number is not None]
-        return [value for value, number in self._numbers[name] if _within(number, wanted)]
-
-
-def _within(number: float, bounds: Range) -> bool:
-    return (bounds.min is None or number >= bounds.min) and (
-        bounds.max is None or number <= bounds.max
-    )
+    def _measured(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Each of the attribute's numbers, and its item's row."""
+        holders = self._rows[name]
+        numbers = np.array(list(map(as_measure, holders)), dtype=float)
+        rows = np.concatenate([np.zeros(0, int), *holders.values()])
+        return numbers.repeat(list(map(len, holders.values()))), rows

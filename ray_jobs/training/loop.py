@@ -100,7 +100,10 @@ class _Fit:
             if step == first + 1:  # The first step also pays for allocating memory.
                 work, seconds = 0, 0.0
             work, seconds = work + done, seconds + time.perf_counter() - started
-            speed = {f"{stage.unit}_per_s": work / seconds}
+            speed = {
+                f"{stage.unit}_per_s": work / seconds,
+                "steps_per_s": max(step - first, 1) / seconds,
+            }
             self._emit(Event(stage.name, "training", step + 1, steps, metrics | speed))
             best = self._best(step) if step + 1 in checks else None
             if step + 1 == steps:

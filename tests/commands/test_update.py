@@ -40,7 +40,7 @@ def saved(rows, name="now.csv"):
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-    return name
+    return str(name)
 
 
 def scores(bundle, text=LIKES):

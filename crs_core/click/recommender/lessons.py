@@ -17,7 +17,7 @@ FADING, LATER_TURNS = 0.7, 8
 # A chat's pairs of items grow with the square of this.
 MOST_COUNTED = 256
 # Practice chats become fewer as the real ones near this number.
-ENOUGH_CHATS = 2000
+ENOUGH_CHATS = 1000
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,12 @@ def lessons(recipe: Recipe, dataset: Dataset, split: Split) -> Iterator[Lesson]:
     yield from (replace(lesson, chat=-1, counted=()) for lesson in practice)
 
 
+def practice_share(recipe: Recipe, dataset: Dataset) -> float:
+    """From 1 with no real chats to 0 with enough."""
+    lacking = max(1 - dataset.counts["recommendations"] / ENOUGH_CHATS, 0)
+    return lacking if recipe.recommender.practice else 0
+
+
 def _practice(
     recipe: Recipe, dataset: Dataset, chats: Sequence[Conversation], split: Split
 ) -> list[Conversation]:
@@ -60,8 +66,7 @@ def _practice(
     if split != "train":
         count = 0 if dataset.has_chats or not options.practice else options.validation_size
         return practice_chats(catalog, count, split) if count else []
-    lacking = 1 - dataset.counts["recommendations"] / ENOUGH_CHATS
-    if (count := round(options.practice * lacking)) <= 0:
+    if not (count := round(options.practice * practice_share(recipe, dataset))):
         return []
     named = Counter(i for c in chats for i in {i for m in c.messages for i in m.items or ()})
     return practice_chats(catalog, count, recipe.seed, named)

@@ -12,16 +12,19 @@ from crs_core.click.losses import candidate_loss
 from crs_core.click.recommender.candidates import EVERY_ITEM, Candidates, sampling_chances
 from crs_core.click.recommender.carrying import carry_over
 from crs_core.click.recommender.dialogues import collate
-from crs_core.click.recommender.lessons import Lesson, lessons
+from crs_core.click.recommender.lessons import Lesson, lessons, practice_share
 from crs_core.click.recommender.preference import Preference
 from crs_core.click.recommender.saving import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
 from crs_core.data.dataset import Dataset
 from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
-from crs_core.training.stage import Opening, Total
+from crs_core.training.stage import Opening, Peers, Total
 from crs_core.training.weights import load_weights
 from crs_core.understanding.turns import TURN_TYPES
+
+# The learning rate's share on practice chats alone. At the full rate it learns their quirks.
+PRACTICE_PACE = 0.35
 
 Places = Sequence[tuple[Lesson, int]]
 
@@ -46,6 +49,11 @@ class RecommenderStage(EncodersStage[Lesson]):
     @classmethod
     def starts_from(cls, recipe: Recipe) -> tuple[str, ...]:
         return ("contrastive",)
+
+    def __init__(self, recipe: Recipe, dataset: Dataset, peers: Peers) -> None:
+        super().__init__(recipe, dataset, peers)
+        lr = self.schedule.lr * PRACTICE_PACE ** practice_share(recipe, dataset)
+        self.schedule = self.schedule.model_copy(update={"lr": lr})
 
     def attach(self, text: TextEncoder) -> None:
         self.preference = Preference(text, self.index, self.recipe)
