@@ -1,17 +1,18 @@
-"""What some words mean in this catalogue, told by what the recommender offers for them.
+"""What some words mean in this catalogue, told by the recommender and its sentence encoder.
 
 So the catalogue and its chats decide, and the code needs no list of any domain's words.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
+import torch
 from torch import Tensor
 
 from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.understanding.turns import Turn
 
 NEUTRAL = "good"
-OFFERS = 30
 # In nats. On ReDial, "zombies" and "gore" are above it, and "clue" and "fan" well below.
 LEAST_DIVERGENCE = 0.9
 # Each takes a number for every item.
@@ -23,10 +24,21 @@ class Probes:
         self._model = model
         self._scores = lru_cache(REMEMBERED)(self._asked)
 
-    def offers(self, words: str) -> set[int]:
-        """The best items' rows."""
-        scores = self._scores(words)
-        return set(scores.topk(min(OFFERS, len(scores))).indices.tolist())
+    @property
+    def item_vectors(self) -> Tensor:
+        """Of their text: [items, width]."""
+        return self._model.item_vectors
+
+    @torch.no_grad()
+    def vectors(self, texts: Sequence[str]) -> Tensor:
+        """The sentence encoder's: [texts, width]."""
+        vectors: Tensor = self._model.encoder(texts)
+        return vectors.cpu()
+
+    def is_rare(self, word: str) -> bool:
+        """Whether the encoder reads it in pieces."""
+        pieces = self._model.encoder.tokenizer.encode(word, add_special_tokens=False)
+        return word.isalpha() and len(pieces) > 1
 
     def lift(self, words: str) -> Tensor:
         """How much likelier the words make each item, in logits: [items]."""

@@ -17,9 +17,11 @@ _CENTURIES = ["sixteenth", "seventeenth", "eighteenth", "nineteenth", "twentieth
 _COUNTS = {"a": 1, "one": 1, "two": 2, "couple": 2, "three": 3, "few": 3, "four": 4, "five": 5}
 _COUNTS |= {"ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
 _PARTS = {"early": (0.0, 0.5), "mid": (0.3, 0.7), "late": (0.5, 1.0)}
+_PARTS |= {"first half": (0.0, 0.5), "second half": (0.5, 1.0)}
 
 _DATE = (
-    r"(?:(?:early|mid|late)[ -])?(?:(?:1\d|20|['’])?\d0['’]?s|(?:1\d|20)\d\d|"
+    r"(?:(?:early|mid|late|(?:first|second) half of the)[ -])?"
+    r"(?:(?:1\d|20|['’])?\d0['’]?s|(?:1\d|20)\d\d|"
     rf"{'|'.join(_DECADES)}|"
     rf"(?:[12]\d(?:th|st)|{'|'.join(_CENTURIES)}[ -]first|this|last)[ -]century)"
 )

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from crs_core.understanding.attitudes import Context, Slot, read_attitudes
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import BEFORE, Attitude
+from crs_core.understanding.descriptions import Meaning, descriptions
 from crs_core.understanding.intents import requests
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Bounds, Ranges
 from crs_core.understanding.tone import Surroundings, leaning
 from crs_core.understanding.values import Values
-from crs_core.understanding.wishes import Statement, Wish
+from crs_core.understanding.wishes import Guess, Statement, Wish
 from crs_core.understanding.words import Span
 
 # "With my family" and "I'm a history teacher" are about the user.
 _OF_THE_USER = re.compile(
-    r"\b(?:my|our|his|her|your|their|the whole|(?<!enough )with the|(?<!such )(?<!well )as a) $"
+    r"\b(?:my|our|(?<!of )(?:his|her|their)|your|the whole|(?<!enough )with the|(?<!such )(?<!well )as a) $"
 )
 # "No comedies with him" refuses less than all comedies.
 _QUALIFIED = re.compile(
@@ -28,12 +30,6 @@ _AFTER_A_TITLE = re.compile(r"(?<!like )§ (?:with|by|starring|because of) $")
 _DESCRIBES = re.compile(
     r"s? (?:§|(?:\w+ )?is §|in (?:§|that|this)(?!\w)|is in (?:§|it)|was |"
     r"(?:\w+ed|wrote|made|did) (?:it\b|th(?:is|at)(?: one| too| right|$)))"
-)
-_QUALITY = re.compile(
-    r"\b(?:(?:some|any|no)thing|not? (?:too|very)|no|less|(?<!me )too) "
-    r"(?:(?:too|very|really|more|a bit|a little|super|that['’]?s|that is) )?"
-    r"(?!(?:more|else|like|with|that|from|much|many|thanks?|please)\b)([a-z]{4,20})\b",
-    re.IGNORECASE,
 )
 _EXCESS = re.compile(
     r"(?:^|\b(?:its|thats|is|was|(?:sound|look|seem)s|bit|little|way|far|no|nah|ugh) )too $"
@@ -46,7 +42,9 @@ _A_FACT = re.compile(
     r"^(?:are|were|do|did)(?:nt)? (?:they|these|those|all|any of)\b"
 )
 _UNTRIED = re.compile(r"\b(?:never|havent|not) (?:seen|watched|read|tried) (?!many|any of)")
-_NEVER_YET = re.compile(r"\b(?:(?:have|ive|has) (?:never|not)|havent) read (?:any )?$")
+_NEVER_YET = re.compile(
+    r"\b(?:(?:have|ive|has) (?:never|not)|havent|never(?= read any)) read (?:any |anything by )?$"
+)
 _LATELY = re.compile(
     r"\b(?:in (?:a \w*\s?(?:while|time)|ages|years|forever)|lately|yet|(?:like|want) to)\b"
 )
@@ -54,16 +52,29 @@ _LATELY = re.compile(
 _OWN_CLAUSE = re.compile(r"\b(?:besides|other than|apart from|except) (?:\S+ ){1,5}(?:that|by) $")
 
 
+class _Subject(NamedTuple):
+    start: int
+    end: int
+    what: str | Bounds | None
+    """A value or a range. None stands for an item."""
+    guess: Guess | None = None
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.start, self.end, self.what is None)
+
+
 class Statements:
     def __init__(self, values: Values, ranges: Ranges) -> None:
         self._values, self._ranges = values, ranges
 
     def __call__(
-        self, text: str, found: list[Mention], meanings: Mapping[str, str]
+        self, text: str, found: list[Mention], meanings: Mapping[str, Meaning]
     ) -> Iterator[Statement]:
-        slots, subjects = self._slots(text, found, meanings)
-        if not any(subjects):
+        subjects = self._subjects(text, found, meanings)
+        if not any(subject.what for subject in subjects):
             return
+        slots = [subject.slot for subject in subjects]
         # A heading is one clause with its list: "Can't stand: ¤".
         text = text.replace(": ", "  ")
         contexts, asks = read_attitudes(text, slots), requests(text)
@@ -72,19 +83,22 @@ class Statements:
             context = contexts[run[0]]
             around = _surroundings(text, slots, run[0], run[-1])
             attitude = leaning(around, _cued(context, asks))
-            for n in run:
+            # "No scary thrillers" refuses thrillers.
+            leads = (a for a, b in pairwise(run) if slots[b].start - slots[a].end <= 1)
+            dropped = {n for n in leads if subjects[n].guess and attitude == "disliked"}
+            for n in (n for n in run if n not in dropped):
                 gap = text[slots[n - 1].end : slots[n].start] if n > run[0] else ""
-                compound = n > run[0] and gap in ("", " ", "-")
-                if (subject := subjects[n]) and _is_a_wish(attitude, context):
+                compound = n > run[0] and n - 1 not in dropped and gap in ("", " ", "-")
+                if (subject := subjects[n].what) and _is_a_wish(attitude, context, subjects[n].guess):
                     wish = self.wish(subject, attitude, context.before, context.after)
                     person = isinstance(subject, str) and not self._values.is_category(subject)
                     joint = compound and not wish.bounds
                     joint |= person and wish.wanted and "or" not in gap.split()
-                    yield Statement(wish, attitude, slots[n].start, joint)
+                    yield Statement(wish, attitude, slots[n].start, joint, subjects[n].guess)
 
     def subjects(self, text: str, found: list[Mention]) -> list[tuple[Slot, str | Bounds | None]]:
         """Each value, range or item (None) with its place, whatever is said of it."""
-        return list(zip(*self._slots(text, found, {}), strict=True))
+        return [(subject.slot, subject.what) for subject in self._subjects(text, found, {})]
 
     def wish(
         self, subject: str | Bounds, attitude: Attitude | None, before: str = "", after: str = ""
@@ -102,10 +116,10 @@ class Statements:
         unsaid = self._values.usual(subject) if wanted else held
         return Wish(roles[-1][2] if roles else unsaid, wanted, self._values.family(subject))
 
-    def _slots(
-        self, text: str, found: list[Mention], meanings: Mapping[str, str]
-    ) -> tuple[list[Slot], list[str | Bounds | None]]:
-        """Where the text names something, and the value or range. None stands for an item."""
+    def _subjects(
+        self, text: str, found: list[Mention], meanings: Mapping[str, Meaning]
+    ) -> list[_Subject]:
+        """What the text names, in order."""
         placed = [(m.start, m.end, m) for m in found if m.start is not None and m.end is not None]
         ranges = list(self._ranges.find(text))
         values = [(start, end, m.key) for start, end, m in placed if m.kind == "value"]
@@ -113,24 +127,29 @@ class Statements:
         spans = [(start, end) for start, end, m in placed if m.kind == "item"]
         titles = _true_titles(text, spans, [other[:2] for other in (*ranges, *loose)])
         ends = {end for _, end in titles}
-        candidates: list[tuple[int, int, str | Bounds | None]] = [
-            *((start, end, None) for start, end in titles),
-            *(r for r in ranges if not _dates_a_title(text, r[0], ends)),
-            *sorted(values + loose, key=lambda value: value[0] - value[1]),
-            *((*span, meanings[word]) for span, word in qualities(text) if word in meanings),
+        candidates = [
+            *(_Subject(start, end, None) for start, end in titles),
+            *(_Subject(*r) for r in ranges if not _dates_a_title(text, r[0], ends)),
+            *(_Subject(*v) for v in sorted(values + loose, key=lambda value: value[0] - value[1])),
+            *_guesses(text, found, meanings),
         ]
         taken, kept = bytearray(len(text)), []
-        for start, end, subject in candidates:
-            if taken.find(1, start, end) < 0:
-                taken[start:end] = b"\1" * (end - start)
-                kept.append((Slot(start, end, subject is None), subject))
-        kept.sort(key=lambda pair: pair[0])
-        return [slot for slot, _ in kept], [subject for _, subject in kept]
+        for each in candidates:
+            if taken.find(1, each.start, each.end) < 0:
+                taken[each.start : each.end] = b"\1" * (each.end - each.start)
+                kept.append(each)
+        return sorted(kept, key=lambda each: each.start)
 
 
-def qualities(text: str) -> Iterator[tuple[tuple[int, int], str]]:
-    """The words that may describe what is wanted, as in "nothing scary", with their spans."""
-    return ((found.span(1), found[1].lower()) for found in _QUALITY.finditer(text))
+def _guesses(
+    text: str, found: list[Mention], meanings: Mapping[str, Meaning]
+) -> Iterator[_Subject]:
+    """The strongest first."""
+    described = [d for d in descriptions(text, found) if d.words in meanings] if meanings else []
+    for each in sorted(described, key=lambda each: -meanings[each.words].strength):
+        meaning = meanings[each.words]
+        guess: Guess = "corner" if not meaning.same else "topic" if each.topic else "name"
+        yield _Subject(each.start, each.end, meaning.value, guess)
 
 
 def _true_titles(text: str, titles: list[Span], others: list[Span]) -> list[Span]:
@@ -176,8 +195,8 @@ def _cued(context: Context, asks: bool) -> Attitude | None:
     return context.attitude
 
 
-def _is_a_wish(attitude: Attitude | None, context: Context) -> bool:
-    if attitude == "neutral" or _OF_THE_USER.search(context.before):
+def _is_a_wish(attitude: Attitude | None, context: Context, guess: Guess | None) -> bool:
+    if attitude == "neutral" or (_OF_THE_USER.search(context.before) and not guess):
         return False
     if context.attitude is None and _A_FACT.search(context.before):
         return False

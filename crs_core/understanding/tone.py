@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.cues import BEFORE, NOT, Attitude
+from crs_core.understanding.judgements import RULED_OUT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
 
 # In characters. Further away, words are about something else.
@@ -19,7 +20,8 @@ NEAR, SUBJECT_WORDS = 7, 3
 
 _BREAK = re.compile(
     r"([\n.!?;:,()…—–]| - |(?<!thing )\bbut\b|\b(?:(?:al)?though|because|cause|unless|while|"
-    r"(?:so|and)(?= (?:i|im|id|ive|we|it|now|no|please|maybe|any\w*|some\w*)\b))\b)"
+    r"(?:so|and)(?= (?:i|im|id|ive|we|it|its|thats?|those|theyre|now|no|none|please|maybe|any\w*|"
+    r"some\w*)\b))\b)"
 )
 _AVERSE = re.compile(rf"\b(?:{AVERSION})\b")
 _NEGATIVE = re.compile(rf"\b(?:{AVERSION}|{COMPLAINT})\b")
@@ -66,7 +68,8 @@ _VERB = re.compile(
     r"keep|bore|drive|remind|look)s?|goes|go|all|\w+(?= (?:me|us|my|not(?! too))\b))\b(?! you)"
 )
 _ASKING = re.compile(
-    r"(?:(?:hi|hey|so|and|ok) )?(?:wh(?:at|ich|o|ere)s?|how|is|are|do|does|did|can|could|any)\b"
+    r"(?:(?:hi|hey|so|and|ok) )?(?!who has)"
+    r"(?:wh(?:at|ich|o|ere)s?|how|is|are|do|does|did|can|could|any)\b"
 )
 _ONE_OF = re.compile(r"\b(?:an?|some) (?:\w+ ){0,2}$")
 # What a thing does to the speaker, or is likened to, is a complaint unless it is praise.
@@ -79,13 +82,17 @@ _FILL = r"(?:(?:i|im|id|we|me|us|my \w+|really|just|sure|do|am|so|oh|god|please|
 _TAKEN_BACK = re.compile(
     rf"{_FILL}(?:(?!ha[vs]){NOT}|no(?= \w)|nah|(?:hard |ill )?pass|{AVERSION})"
     r"(?: (?:me|us|for|so|much|now|today|tonight|this time|any ?more|again|ever|way|thanks?|you"
-    r"(?<=thank you)|chance|at all|right|really|stand|face|do|them|of|those|more|happening)){0,4}"
+    r"(?<=thank you)|chance|at all|right|really|stand|face|do|them|of|those|more|happening)){0,4}|"
+    rf"{_FILL}(?:none of|(?:some|any)thing (?:other than|but|except)|(?:dont|never) (?:get|got)) "
+    r"(?:that|those|them|it)(?: please)?|"
+    rf"(?:its|thats|theyre|(?:it|that|they|those) (?:is|are)) (?:\w+ly )?(?:{RULED_OUT})"
 )
 _ASKS_FOR_IT = re.compile(
     r"\b(?:(?:love|want|need|give me|got|have|recommend|suggest|find me|know) (?:it|that|them|one|"
     r"some|any|more|another)(?: please)?$|more (?:of|please|like)|the point|bring it|"
     r"(?:good|best) ones?)\b"
 )
+_REFERS_BACK = re.compile(r"\b(?:its?|thats?|th(?:ey|eyre|em|ose)|s?hes?|him|her|my fav\w*)\b")
 _ASKS_FOR_ANOTHER = re.compile(
     r"\b(?:\w+thing else|different|instead|a change|surprise me|lighter)\b"
 )
@@ -127,6 +134,18 @@ def leaning(around: Surroundings, cued: Attitude | None) -> Attitude | None:
     if verb and verb.start() < len(own) and own.count(" ", 0, verb.start()) <= SUBJECT_WORDS:
         return _said_of_it(around, verb)
     return "disliked" if _NEGATIVE.search(own) and not _DENIAL.search(own) else None
+
+
+def welcomes(answer: str) -> bool | None:
+    """Whether an answer with no "yes" or "no" is for a proposal, as "all the time, love it" is."""
+    for clause in _BREAK.split(plain(answer[:REACH]))[::2][:FOLLOWING_CLAUSES]:
+        if {cue.lastgroup for cue in BEFORE.finditer(clause)} & {"idiom", "indifferent", "neutral"}:
+            return None
+        if _against(clause, _NEGATIVE):
+            return False
+        if _PRAISES.search(clause) and _REFERS_BACK.search(clause):
+            return True
+    return None
 
 
 def _turned_down(around: Surroundings, clauses: int) -> bool:

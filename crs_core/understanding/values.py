@@ -9,6 +9,7 @@ from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attribute_span
 from crs_core.understanding.nicknames import (
     CLIPPED,
     KNOWN_ITEMS,
+    KNOWN_SHARE,
     Misspelt,
     adjectives,
     blends,
@@ -31,6 +32,8 @@ ENOUGH_WORDS = 2000
 # A surname stands for a person who has this many times the items of the next who bears it.
 LEAD = 2
 LONG_SURNAME = 8
+# A given name stands for a person who has this many items, and most of those that bear it.
+FAMOUS_ITEMS = 15
 
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
@@ -83,7 +86,7 @@ class Values:
         self._short = initials(kinds, lambda spelt: len(self.family(self._spelt[spelt])))
         self._short |= {c[:-1]: c for c in kinds if c.endswith("ics") and c[:-1] not in counts}
         for short, spelt in clippings(kinds).items() if len(prose) > ENOUGH_WORDS else ():
-            if prose[short] < ORDINARY_USES and short not in self._with_word:
+            if prose[short] < ORDINARY_USES and short not in counts:
                 self._short |= {short: spelt, short + "s": spelt}
         alone = {word: self._spelt[spelt] for word, spelt in modifiers(kinds).items()}
         slips = {s: v for s, v in self._known_slips().items() if s not in self._ordinary}
@@ -172,6 +175,9 @@ class Values:
     def _acts(self, person: str, words: list[re.Match[str]], n: int) -> bool:
         """Whether an ordinary word leads up to a surname that is long, or that its role follows."""
         before, surname = words[n - 1][0].casefold(), words[n][0].casefold()
+        # "Leo DiCaprio" clips the given name.
+        if n and len(before) >= CLIPPED and person.startswith(before) and before != surname:
+            return True
         if n and before not in self._ordinary:
             return False
         after = " ".join(word[0] for word in words[n + 1 : n + 3])
@@ -182,18 +188,22 @@ class Values:
 
     def _same_clipped(self, words: list[str]) -> Iterator[str]:
         """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""
-        for value in self._by_initials.get(tuple(word[:2] for word in words), ()):
+        # "So no" is no social novel.
+        key = tuple(word[:2] for word in words) if len(words[0]) >= CLIPPED else ()
+        for value in self._by_initials.get(key, ()):
             pairs = list(zip(words, self._phrases[value].split(), strict=True))
             if all(_clips(a, b) for a, b in pairs) or all(_clips(b, a) for a, b in pairs):
                 yield value
 
     def _known_surnames(self) -> dict[str, str]:
         bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        given: defaultdict[str, Counter[str]] = defaultdict(Counter)
         spelling = {}
         for value, spelt in self._phrases.items():
             if " " in spelt and not self.is_category(value):
                 for surname in surnames(spelt):
                     bearers[surname][spelt] += max(self._uses[value].values())
+                given[spelt.split()[0]][spelt] += max(self._uses[value].values())
                 spelling[spelt] = value
         known = {}
         for surname, people in bearers.items():
@@ -201,6 +211,11 @@ class Values:
             rival = LEAD * sum(n for _, n in next_best)
             if len(surname) > 3 and count >= max(KNOWN_ITEMS, rival, people.total() / 3):
                 known[surname] = spelling[spelt]
+        for name, people in given.items():
+            [(spelt, count)] = people.most_common(1)
+            own = count >= max(FAMOUS_ITEMS, KNOWN_SHARE * people.total())
+            if own and len(name) > 4 and name not in bearers and name not in self._ordinary:
+                known[name] = spelling[spelt]
         return known
 
     def _known_slips(self) -> dict[str, str]:
@@ -243,4 +258,5 @@ def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:
     before = words[n - 1][0] if n else ""
     if before.casefold() in _BEFORE_A_VALUE | _BEFORE_A_NAME or (not n and len(words) <= FEW_WORDS):
         return True
-    return words[n][0].istitle() and (before.islower() or before in _OPENERS)
+    owns = words[n].string.startswith(("'s ", "’s "), words[n].end())
+    return (owns or words[n][0].istitle()) and (before.islower() or before in _OPENERS)

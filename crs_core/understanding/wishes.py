@@ -3,9 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Literal
 
 from crs_core.understanding.cues import Attitude
 from crs_core.understanding.ranges import Bounds
+
+# How words that are no value point to one: as its other name ("scary"), as what an item deals with
+# ("about soldiers"), or as a corner of it ("zombies").
+Guess = Literal["name", "topic", "corner"]
 
 _ALSO = re.compile(r"\b(?:also|as well|too(?! \w))\b")
 # "One that's also a comedy" and "with some romance" ask for more of the same item.
@@ -57,6 +63,7 @@ class Statement:
     start: int = 0
     joint: bool = False
     """It is meant together with its rivals, as "drama" is in "crime drama"."""
+    guess: Guess | None = None
 
 
 def refused_values(wishes: Sequence[Wish]) -> list[str]:
@@ -73,7 +80,7 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
     `narrows` says that it answers a question such as "What kind?".
     """
     wanted: list[Statement] = []
-    for statement in _one_part_refused(said, wishes):
+    for statement in _one_part_refused(_trusted(said, wishes, text), wishes):
         wish = statement.wish
         if statement.attitude == "indifferent" or not wish.wanted:
             wishes = [rest for old in wishes if (rest := _without(old, wish))]
@@ -98,6 +105,30 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
             wish = _either(rivals[-1], wish)
         wishes.append(wish)
     return [wish for wish in wishes if not (wish.bounds and wish.bounds.endless)]
+
+
+def _trusted(said: list[Statement], wishes: list[Wish], text: str) -> list[Statement]:
+    """Without the guesses that would undo or dilute what the user has said outright."""
+    stated = [s.wish for s in said if not s.guess]
+    named = [s.wish for s in said if s.guess == "name"]
+    changes = _INSTEAD.search(text) or _CORRECTION.search(text) or "after all" in text
+    standing = stated if changes else stated + wishes
+
+    def holds(statement: Statement, following: Statement | None) -> bool:
+        wish, sure = statement.wish, statement.guess == "name"
+        if any(wish.overlaps(other) and other.wanted != wish.wanted for other in standing):
+            return False
+        if not wish.wanted:
+            return statement.guess != "corner"
+        # "A zombie comedy" is both, but "a comedy about zombies" is a comedy.
+        compound = statement.joint or bool(following and following.joint)
+        return sure or compound or not any(map(wish.rivals, standing + named))
+
+    guesses = [s for s, after in zip_longest(said, said[1:]) if s.guess and holds(s, after)]
+    # They come last, so that they narrow what was stated unless they are offered as a choice.
+    return [s for s in said if not s.guess] + [
+        replace(s, joint=s.wish.wanted and " or " not in text) for s in guesses
+    ]
 
 
 def _one_part_refused(said: list[Statement], wishes: list[Wish]) -> list[Statement]:

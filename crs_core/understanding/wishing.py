@@ -11,10 +11,13 @@ from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.cues import Attitude
+from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Bounds, Ranges, beyond
+from crs_core.understanding.references import References
 from crs_core.understanding.statements import Statements
+from crs_core.understanding.tone import welcomes
 from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Statement, Wish, updated
@@ -34,6 +37,7 @@ _WHAT_TO_AVOID = re.compile(
     r"off limits|deal ?breakers?|(?:dont|not) (?:you )?(?:like|want|enjoy|into)|cant stand|"
     r"rather not)\b(?:(?!what|which|how)[^.!?,;]){0,30}\?"
 )
+_WHAT_ELSE = re.compile(r"\b(?:(?:anything|what) else|any (?:others?|more)|that (?:all|it))\?")
 _WHAT_KIND = re.compile(
     r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
 )
@@ -45,7 +49,12 @@ _OF_AN_ITEM = re.compile(
     r"thanks?|(?:for|of|about|like|love|liked|loved) (?:it|that|this))\b"
 )
 # After a refusal, these go on with it.
-_LIKEWISE = re.compile(r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$")
+_LIKEWISE = re.compile(
+    r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$|"
+    r"^(?:oh,? )?(?:and )?(?:\S+ ){1,2}(?:too|as well)\W{0,3}$"
+)
+# Without one of these, "funny!" after an offer is a reaction.
+_A_THING = re.compile(r"\b(?:an?|some|any|more|ones|instead|actually|maybe)\b")
 # The user mends a wish, in words that would otherwise be about the offer: "oops, it's the 90s".
 _MENDS = re.compile(
     r"\b(?:mis(?:read|typed|spoke|remembered)|my (?:mistake|bad)|typo|correction|w?h?oops|"
@@ -60,40 +69,44 @@ class WishReader:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self.values = catalog, Values(catalog)
         self._statements = Statements(self.values, Ranges(catalog))
+        self._references = References(catalog, self.values)
 
     def read(
         self,
         messages: Sequence[Message],
         mentions: Sequence[list[Mention]],
-        meanings: Mapping[str, str] | None = None,
+        meanings: Mapping[str, Meaning] | None = None,
     ) -> list[Wish]:
-        """The oldest first. `meanings` gives the values that some of `qualities` stand for."""
+        """The oldest first. `meanings` are those of some of the `descriptions`."""
         return deque(self.history(messages, mentions, meanings), maxlen=1).pop()
 
     def history(
         self,
         messages: Sequence[Message],
         mentions: Sequence[list[Mention]],
-        meanings: Mapping[str, str] | None = None,
+        meanings: Mapping[str, Meaning] | None = None,
     ) -> Iterator[list[Wish]]:
         """The wishes that stand before each message, and after the last."""
         wishes: list[Wish] = []
         offer: str | None = None
-        refusing = False
+        refusing = avoiding = False
         for n, (message, found) in enumerate(zip(messages, mentions, strict=True)):
             yield wishes
             if message.role != "user":
                 kept = None if "?" in message.content else offer
                 offer = next((mention.key for mention in found if mention.kind == "item"), kept)
                 continue
+            found = [*found, *self._references(messages, mentions, n)]
             said = self._said(message, found, offer, meanings or {})
             text, asked = plain(message.content), ""
             if n and messages[n - 1].role == "assistant":
                 asked = messages[n - 1].content
-            if _WHAT_TO_AVOID.search(plain(asked)) or (refusing and _LIKEWISE.search(text)):
+            further = avoiding and not offer and _WHAT_ELSE.search(plain(asked))
+            avoiding = bool(further or _WHAT_TO_AVOID.search(plain(asked)))
+            if avoiding or (refusing and _LIKEWISE.search(text)):
                 said = list(map(self._refused, said))
             elif asked:
-                said = self._answered(asked, mentions[n - 1], message) + said
+                said = self._answered(asked, mentions[n - 1], message, bool(said or found)) + said
             refusing = bool(said) and not said[-1].wish.wanted
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
             lifted = self._lifted(text)
@@ -103,7 +116,7 @@ class WishReader:
         yield wishes
 
     def _said(
-        self, message: Message, found: list[Mention], offer: str | None, meanings: Mapping[str, str]
+        self, message: Message, found: list[Mention], offer: str | None, meanings: Mapping[str, Meaning]
     ) -> list[Statement]:
         text = message.content
         said = list(self._statements(text, found, meanings))
@@ -111,6 +124,7 @@ class WishReader:
         if not (titled or "?" in text) and _MENDS.search(plain(text)):
             said = self._mended(text, found, said)
         if offer and said and not requests(text):
+            said = [s for s in said if s.attitude or not s.guess or _A_THING.search(plain(text))]
             terse = len(text.split()) <= TERSE_WORDS
             pleased = _PLEASED.search(plain(text))
             said = [
@@ -149,13 +163,22 @@ class WishReader:
         if statement.attitude:
             return statement
         subject = statement.wish.bounds or statement.wish.values[0]
-        return Statement(self._statements.wish(subject, "disliked"), "disliked", statement.start)
+        wish = self._statements.wish(subject, "disliked")
+        return replace(statement, wish=wish, attitude="disliked", joint=False)
 
-    def _answered(self, asked: str, found: list[Mention], answer: Message) -> list[Statement]:
-        """What "yes", "no" or "the latter" says of the values in "Do you like westerns?"."""
+    def _answered(
+        self, asked: str, found: list[Mention], answer: Message, moves_on: bool
+    ) -> list[Statement]:
+        """What "yes", "no" or "the latter" says of the values in "Do you like westerns?".
+
+        `moves_on` says that the answer names something of its own.
+        """
         agreed, picked = yes_or_no(answer.content, asked), choice(answer.content)
         if agreed is None and _NO_BECAUSE.match(plain(answer.content)):
             agreed = yes_or_no("no", asked)
+        if agreed is None and picked is None and not (moves_on or " or " in asked):
+            welcome = welcomes(answer.content)
+            agreed = None if welcome is None else yes_or_no("yes" if welcome else "no", asked)
         if (agreed is None and picked is None) or any(m.kind == "item" for m in found):
             return []
         named = self._statements.subjects(asked, found)

@@ -42,6 +42,8 @@ class StoredRecommender:
         self._preference.to(device).eval()
         vectors = load_file(folder / "nodes.safetensors", device=str(device))
         self._nodes, self._text = vectors["nodes"], vectors["text"]
+        # With the items' vectors [items, width], it tells what words mean in this catalogue.
+        self.encoder, self.item_vectors = text, self._text
 
     @torch.inference_mode()
     def predict(self, conversations: Sequence[Sequence[Turn]]) -> tuple[Tensor, Tensor]:
