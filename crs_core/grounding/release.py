@@ -9,6 +9,7 @@ from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import names as names_item
 from crs_core.grounding.plain import plain_reply
 from crs_core.grounding.records import Piece, Situation
+from crs_core.understanding.closings import GOODBYE
 from crs_core.understanding.words import phrase
 
 _MARK = re.compile(r"[.!?…。！？\n]")
@@ -21,8 +22,7 @@ _ABBREVIATION = re.compile(rf"\b(?:{'|'.join(ABBREVIATIONS)})\.$")
 # These belong after an offer, and are dropped before it.
 _SIGN_OFF = re.compile(
     r"(?:(?:ok|okay|well|great|good|and|so|then|i|you|really|do) ){0,3}(?:enjoy|hope|have fun|"
-    r"have an? (?:good|great|nice|wonderful)|happy \w+ing|(?:good ?)?bye|"
-    r"good ?night|take care|see you)\b"
+    rf"have an? (?:good|great|nice|wonderful)|happy \w+ing|{GOODBYE})\b"
 )
 
 

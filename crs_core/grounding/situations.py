@@ -1,7 +1,6 @@
 """A conversation becomes a situation: its subject, and the pool of knowledge around it."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from crs_core.grounding.records import Cue, Piece, Situation, Taste
 from crs_core.understanding.attributes import attributes_named
 from crs_core.understanding.intents import asked_about, asks_how_much, asks_why, question
 from crs_core.understanding.turns import Turn, TurnType
+from crs_core.understanding.values import Values
 from crs_core.understanding.words import phrase
 
 MOST_DISCUSSED = 3
@@ -100,12 +100,14 @@ class Situations:
             return people
         return ()
 
-    def _roles(self, value: str, item: Item) -> list[str]:
+    def _roles(self, value: str, item: Item) -> Sequence[str]:
         """The item's attributes that hold it, or else the one that most often does in others."""
-        held = Counter(
-            name for other in self._links.holders.get(value, ()) for name in _holding(value, other)
-        )
-        return _holding(value, item) or [name for name, _ in held.most_common(1)]
+        own = [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
+        return own or self._values.attributes(value)[:1]
+
+    @cached_property
+    def _values(self) -> Values:
+        return Values(self._catalog)
 
     @cached_property
     def _sizes(self) -> dict[str, float]:
@@ -116,10 +118,6 @@ class Situations:
             for name in self._catalog.attributes
         }
         return {name: sum(sizes) / len(sizes) for name, sizes in counts.items() if sizes}
-
-
-def _holding(value: str, item: Item) -> list[str]:
-    return [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
 
 
 def _liked(turns: Sequence[Turn], taste: Taste) -> Iterator[str]:

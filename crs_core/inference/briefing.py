@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from crs_core.data.records import Message
 from crs_core.grounding.records import Taste
 from crs_core.inference.schema import Author, ChatAnswer, ChatQuery, Knowledge, Recommendation
+from crs_core.understanding.stance import standing
 from crs_core.understanding.turns import TurnType
 
 
@@ -53,10 +54,8 @@ def _taste(recommendation: Recommendation) -> Taste:
         wishes = (wish for wish in recommendation.constraints if wish.wanted == wanted)
         return {value for wish in wishes for value in (wish.value, *wish.alternatives) if value}
 
-    # The user's last word on each item stands.
-    liked = {m.id: m.stance == "liked" for m in recommendation.mentions if m.stance != "neutral"}
-    disliked = {item for item in liked if not liked[item]}
-    return Taste(values(True), values(False), liked.keys() - disliked, disliked)
+    said = [(mention.id, mention.stance) for mention in recommendation.mentions]
+    return Taste(values(True), values(False), standing(said, "liked"), standing(said, "disliked"))
 
 
 def unranked(version: str) -> Recommendation:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from crs_core.data.records import Message
 from crs_core.understanding.aversions import Aversion
 from crs_core.understanding.linker import Mention
-from crs_core.understanding.turns import Turn, merge_turns
+from crs_core.understanding.turns import Turn, merge_turns, spliced
 
 
 def heard_turns(
@@ -22,16 +22,6 @@ def heard_turns(
         gone = {m for m in found if m.key in (items if m.kind == "item" else values)}
         cuts = [(each.start, each.end, "something else") for each in turned_down]
         cuts += [(m.start, m.end, "it") for m in gone if m.start is not None and m.end is not None]
-        reworded.append(replace(message, content=_reworded(message.content, cuts)))
+        reworded.append(replace(message, content=spliced(message.content, cuts)))
         kept.append([replace(m, start=None, end=None) for m in found if m not in gone])
     return merge_turns(reworded, kept)
-
-
-def _reworded(text: str, cuts: list[tuple[int, int, str]]) -> str:
-    """Of two cuts that overlap, the first counts."""
-    parts, done = list[str](), 0
-    for start, end, words in sorted(cuts):
-        if start >= done:
-            parts += text[done:start], words
-            done = end
-    return "".join(parts) + text[done:]

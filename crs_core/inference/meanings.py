@@ -20,7 +20,7 @@ from crs_core.understanding.linker import Mention
 from crs_core.understanding.nicknames import CLIPPED
 
 # For the sum of the cosines with a category's name and with its items.
-LEAST_STRENGTH = 0.58
+LEAST_STRENGTH = 0.56
 # The encoder has only a faint idea of a word that it reads in pieces. Such a word may also be built
 # on the category's name, as "biopic" is.
 RARE_BONUS, SPELLING_BONUS = 0.2, 0.35

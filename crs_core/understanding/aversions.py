@@ -5,30 +5,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from crs_core.data.records import Message
+from crs_core.understanding.attitudes import REACH, plain
+from crs_core.understanding.cues import REFUSAL
+from crs_core.understanding.descriptions import content_runs
+from crs_core.understanding.judgements import NOT
 from crs_core.understanding.linker import Mention
 
 # Each may cost a pass through the model. The latest count.
 MOST_TOPICS = 8
 
-_DONT = r"(?:don['’]?t|do not|doesn['’]?t|does not) (?:really )?"
-_AGAINST = (
-    rf"no(?: more)?|nothing(?: with| about)?|not(?: into| a fan of| big on)?|without|anything but|"
-    rf"hates?|dislikes?|{_DONT}(?:like|want|enjoy|care for)|can['’]?t stand|(?:sick|tired) of"
-)
-_FILLER = r"(?:(?:too|very|really|so|super|any|an?|another|those|the) ){0,2}"
-# These begin a remark rather than name a kind of thing: "no thanks", "not that one".
-_REMARK = (
-    r"i|we|you|he|she|they|it|its|that|this|them|one|at|in|on|to|for|of|as|and|or|but|all|my|me|"
-    r"thanks?|yet|sure|much|many|else|way|idea|problem|worries|seen|heard|read|watched|please|pls|"
-    r"really|like|good|bad|though|either|tonight|today|have|had|be|been|is|was|are|just|when|how"
-)
-_WORD = rf"(?!(?:{_REMARK})\b)[^\W\d_][\w-]{{2,24}}(?![\w'’])"
+# In words.
+LONGEST_TOPIC = 2
+
 _AVERSION = re.compile(
-    rf"\b(?:{_AGAINST}) {_FILLER}({_WORD}(?: {_WORD})?)(?= ?(?:$|[.,!;\n)])| (?:{_REMARK})\b)",
-    re.IGNORECASE,
+    rf"\b(?:{REFUSAL}|no(?: more)?|nothing(?: with| about)?|not) "
+    r"(?:(?:too|very|really|so|super|any|an?|another|those|the|of|for|on) ){0,2}$"
 )
 # "I don't hate zombies", "why not a western", "if not horror".
-_UNDONE = re.compile(r"(?:n['’]?t|\bnot|\bnever|\bwhy|\bif|\bor) $", re.IGNORECASE)
+_UNDONE = re.compile(rf"\b(?:{NOT}|why|if|or) $")
+_SPACED = re.compile(r"\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +61,14 @@ def _stem(word: str) -> str:
 
 def _aversions(text: str, mentions: Sequence[Mention]) -> Iterator[Aversion]:
     """Those that name no item."""
-    titles = [(m.start, m.end) for m in mentions if m.kind == "item" and m.start is not None]
-    for found in _AVERSION.finditer(text):
-        start, end = found.span()
-        if not _UNDONE.search(text, max(start - 8, 0), start) and not any(
-            first < end and start < (last or 0) for first, last in titles
-        ):
-            yield Aversion(found[1].lower(), start, end)
+    runs = content_runs(text, [m for m in mentions if m.kind == "item"])
+    # A run may begin with the cue's own verb: "can't stand zombies".
+    for start, end in ((w.start(), run[-1].end()) for run in runs for w in run[-LONGEST_TOPIC:]):
+        first = max(start - REACH, 0)
+        before = plain(text[first:start])
+        found = _AVERSION.search(before)
+        if found and not _UNDONE.search(before, 0, found.start()):
+            words = list(_SPACED.finditer(text, first, start))[-len(found[0].split()) :]
+            # The cue may follow a comma with no space.
+            opening = max(words[0].start(), words[0].end() - len(found[0].split()[0]) - 1)
+            yield Aversion(text[start:end].lower(), opening, end)

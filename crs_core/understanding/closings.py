@@ -13,9 +13,10 @@ MANY_WORDS = 30
 # "Thanks, seen it" wants another. Longer thanks only chat about it.
 FEW_WORDS = 8
 
+# Either side may say these.
+GOODBYE = r"(?:good ?)?by+e+|good ?night|see (?:you|ya)|take care"
 _FAREWELL = re.compile(
-    r"\b(?:(?:good ?)?by+e+|cya|see (?:you|ya)|ttyl|g2g|gotta (?:go|run)|take care|"
-    r"^night$|good ?night|"
+    rf"\b(?:{GOODBYE}|cya|ttyl|g2g|gotta (?:go|run)|^night$|"
     r"have an? (?:\w+ )?(?:day|night|afternoon|evening|weekend|one)(?: too| as well)?$|"
     r"you too|nice (?:chatting|talking)|"
     r"(?:thats|that is|thatll be|that will be) (?:all|it|enough|plenty)(?: for| i need|$| thank)|"

@@ -7,28 +7,18 @@ repetition is bounded, so that matching stays linear.
 import re
 from typing import Literal
 
+from crs_core.understanding import judgements
+from crs_core.understanding.judgements import IS, NOT
+
 Attitude = Literal["asked", "liked", "disliked", "indifferent", "neutral"]
 
-NOT = (
-    r"(?:not|never|no longer|cannot|hardly|"
-    r"(?:do|does|did|is|was|were|are|ai|ca|wo|would|could|have|has|had|should)nt)"
-)
 _DEGREE = (
     r"(?:(?:really|very|too|so|all|that|much|quite|particularly|especially|usually|generally|"
     r"typically|normally|exactly|even|actually|honestly|just|pretty|rather|super|overly|kinda|"
     r"kind of|sort of|a bit|a little|way|absolutely|totally|also|still|always|been|be|as|of|"
     r"a|an|the|such|big|huge|biggest|think id?|sure id?|going to) ){0,4}"
 )
-BAD = (
-    r"(?:awful|terrible|horrible|boring|bad|dull|meh|overrated|disappointing|disappointment|"
-    r"garbage|trash|rubbish|crap|lame|worst|unwatchable|unreadable|waste|letdown|let down|mess|"
-    r"tedious|mediocre|annoying|dreadful|bland|forgettable|underwhelming|stupid|pointless|"
-    r"silliest|dumb|predictable|cheesy|weak|poor|shit|shitty|ridiculous|overhyped)"
-)
-GOOD = (
-    r"(?:good|great|amazing|awesome|excellent|fantastic|brilliant|wonderful|perfect|best|"
-    r"favou?rites?|enjoyable|fun|nice|superb|incredible|masterpiece|terrific)"
-)
+BAD, GOOD = f"(?:{judgements.BAD}|{judgements.FAULTY})", f"(?:{judgements.GOOD}|nice)"
 _ENJOY = (
     r"(?:liked?|loved?|enjoy(?:ed)?|care|fans?|into|keen|fond|big on|crazy about|impressed|"
     r"interested|stand|stomach|handle|bear|finish|get (?:into|through)|want|wanna|fancy|"
@@ -50,7 +40,8 @@ _HATE = (
     r"disappointed|underwhelmed|allergic|(?:gave|given) up on|"
     r"walked out|fell asleep|least favou?rite|gone off|pass on|could do without|"
     r"(?:zero|no|low|little) (?:interest|tolerance|patience|appetite|time|desire|mood|use|love)|"
-    r"(?:scared|afraid|wary) of|(?:grown|grew) out of|outgrown|refuses? to (?:watch|read|see|buy)|"
+    r"(?:scared|afraid|wary) of|(?:grown|grew|aged) out of|outgrown|"
+    r"refuses? to (?:watch|read|see|buy)|"
     r"turned off by|"
     r"(?:my|our) fill of|last thing|none of (?:them|these|those|it) (?:is|are|can be|should be))"
 )
@@ -64,10 +55,12 @@ _LEAVE_OUT = (
 )
 _LINK = (
     r"(?:(?:a|an|any|anything|another|more|too|so|really|much|very|the|of|for|with|by|from|in|"
-    r"like|as|similar|to|made|one|ones|those|these|kind|sort|type|something|involving|containing|starring|featuring|"
+    r"like|as|similar|to|made|one|ones|those|these|(?<=of )that|kind|sort|type|something|"
+    r"involving|containing|starring|featuring|"
     r"\w{3,12}(?:ed|en)(?= (?:by|in|¤))|"
     r"\w{3,12}s(?= (?:with|by|from|like|starring)\b)) ){0,4}"
 )
+REFUSAL = rf"{NOT} {_DEGREE}{_ENJOY}|{_HATE}|{_LEAVE_OUT}"
 
 # What comes before a mention. At one place, the first kind that matches counts.
 _BEFORE: dict[str, str] = {
@@ -80,7 +73,7 @@ _BEFORE: dict[str, str] = {
         rf"{NOT} {_DEGREE}(?:mind|hate|dislike|(?:have|need) to|necessarily|opposed|against|"
         r"care (?:if|wh\w{1,5}))|(?:fine|ok|okay) with|no problem with|nothing against"
     ),
-    "disliked": rf"{NOT} {_DEGREE}{_ENJOY}|{_HATE}|{_LEAVE_OUT}|worst",
+    "disliked": rf"{REFUSAL}|worst",
     "other": r"other than|besides|(?:apart|aside) from",
     "neutral": (
         rf"{NOT} {_DEGREE}(?:yet )?(?:seen?|watched|read|tried|heard|know|sure|remember)|"
@@ -118,13 +111,12 @@ MEANING: dict[str, Attitude] = {
     "liked": "liked",
 }
 
-_IS = r"(?:is|was|are|were|s|seems?|seemed|sounds?|sounded|looks?|looked|felt|gets?|got)"
 _AGAINST = (
-    rf"{_IS} {_DEGREE}(?:{BAD}|too (?!bad)\w|out$|off (?:the table|limits)|"
+    rf"{IS} {_DEGREE}(?:{BAD}|too (?!bad)\w|out$|off (?:the table|limits)|"
     r"out of the question|banned|a deal ?breaker|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
     r"(?:has|have|had) (?:way )?too m|fell (?:flat|short)|"
     r"makes? me (?:cringe|sick|yawn|anxious|gag)|drives? me (?:nuts|crazy|mad)|"
-    rf"(?:{_IS} |do |does |did )?{_DEGREE}{NOT} {_DEGREE}(?:{_SUITS}|{GOOD}|in it|involved|"
+    rf"(?:{IS} |do |does |did )?{_DEGREE}{NOT} {_DEGREE}(?:{_SUITS}|{GOOD}|in it|involved|"
     r"\w{1,12} enough)|"
     r"(?:bore[sd]?|annoy(?:s|ed)?|disappoint(?:s|ed)?) (?:me|us)|scares? me|"
     r"(?:puts?|turn(?:s|ed)?) me (?:off|to sleep)|gives? me (?:nightmares|the creeps)|"
@@ -137,10 +129,10 @@ AFTER = re.compile(
     rf"(?:(?:really|just|kinda|honestly) )?(?:(?P<disliked>{_AGAINST}|"
     rf"(?:which )?i {_DEGREE}(?:{_HATE}|(?:do |did )?{NOT} {_DEGREE}{_ENJOY})"
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
-    rf"(?P<indifferent>(?:{_IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
-    rf"(?P<asked>please|instead$|then$|after all|it is$|{_IS} back on|sounds? better|"
+    rf"(?P<indifferent>(?:{IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
+    rf"(?P<asked>please|instead$|then$|after all|it is$|{IS} back on|sounds? better|"
     rf"would be {_DEGREE}{GOOD})|"
-    rf"(?P<liked>{_IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
+    rf"(?P<liked>{IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
 )
 
 _IT = r"(?:it|that|this|them|those|these|either|both|(?:the|this|that) (?:first|second|last))"
@@ -157,7 +149,7 @@ VERDICT = re.compile(
     r"(?:ugh|yuck|too \w{{1,12}})$)|"
     r"(?P<quit>turned (?:it|that) off)|"
     rf"(?P<liked>(?:loved?|liked|enjoyed|adored?|(?:i|do|did|really) like){_THING}|"
-    rf"{_IT}(?: one)? ?{_IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}))"
+    rf"{_IT}(?: one)? ?{IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}))"
 )
 
 # A clause that describes an item, where a value is no wish: "it was a great comedy".

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from crs_core.understanding.attitudes import plain
-from crs_core.understanding.cues import NOT
+from crs_core.understanding.judgements import NOT
 from crs_core.understanding.linker import Mention
 
 # In words. A longer run is a sentence.
@@ -39,8 +39,9 @@ _MODIFIERS = (
 )
 # After these, words say what kind of item is meant.
 _KIND = re.compile(
-    r"(?:^|[.,!?;:/] ?|\b(?:an?|some|any|no|not|non|nor|another|more|less|other|those|too|"
-    r"(?:some|any|no)thing(?: that is| thats| so| as)?|ones? (?:that is|thats|that are)|"
+    rf"(?:^|[.,!?;:/] ?|\b(?:an?|some|any|no|{NOT}|non|nor|another|more|less|other|those|too|"
+    r"(?:some|any|no)thing(?: that is| thats| so| as)?|"
+    r"(?:one|\w+s) (?:that is|thats|that are)|wh(?:ich|at) \w+ (?:is|are)|"
     r"without|except|but|and|or|of(?: that| the| his| her| their)?|for|into|about|"
     r"likes?|loves?|wants?|needs?|prefers?|enjoys?|hates?|stand|avoid|skip|do|go|try|maybe|only|"
     r"watch(?:es|ing)?|reads?|reading|me|us|(?:want|need|like|mood)s? to(?: get| feel)?|wanna|"
@@ -51,13 +52,14 @@ _KIND = re.compile(
 _TOPIC = re.compile(
     r"\b(?:with|(?<!how )(?<!what )about|in|on|involving|featuring|where|has|(?:lots|full) of|"
     r"(?:that|which) (?:will|can|would)|thatll|"
-    r"(?<!ing )(?<!mood )(?<!up )(?<!go )for(?: my| our)?) "
+    r"(?<!ing )(?<!mood )(?<!up )(?<!go )for(?: my| our)?|to (?:my|our)) "
     rf"(?:(?:an?|the|some) )?{_MODIFIERS}"
 )
 # So they do before these: "the scary sort".
 _KIND_OF = re.compile(r" (?:sort|kind|type|stuff|ones)\b", re.IGNORECASE)
 # The first word after these is a verb: "I love comedies", unlike "a love story".
 _SUBJECT = re.compile(r"\b(?:i|id|we|they|s?he)(?: \w+ly| just| also| do| would| always)? $")
+_OPENING = re.compile(r"(?:^|[.,!?;:]|\b(?:and|but)) ?$")
 _THE_USER = re.compile(r"\b(?:im|i am|as)(?: such| not)? an? $")
 # With a capital, what follows is a title that the catalogue lacks.
 _BEFORE_A_TITLE = re.compile(r"\b(?:watch|read|try|like|love|about|of) $")
@@ -86,11 +88,11 @@ class Meaning:
 def descriptions(text: str, mentions: Sequence[Mention]) -> Iterator[Description]:
     """Each word and pair of words, outside the `mentions`, that stands where a kind may."""
     topic, end = False, 0
-    for run in _runs(text, mentions):
+    for run in content_runs(text, mentions):
         before = plain(text[max(run[0].start() - REACH, 0) : run[0].start()]).replace("-", " ")
         if _THE_USER.search(before) or (run[0][0].istitle() and _BEFORE_A_TITLE.search(before)):
             continue
-        if _SUBJECT.search(before) or (run[0][0].lower() == "love" and not before.strip()):
+        if _SUBJECT.search(before) or (run[0][0].lower() == "love" and _OPENING.search(before)):
             before, run = "", run[1:]
         if not 0 < len(run) <= LONGEST_RUN:
             continue
@@ -104,7 +106,7 @@ def descriptions(text: str, mentions: Sequence[Mention]) -> Iterator[Description
                     yield Description(words, first.start(), last.end(), topic)
 
 
-def _runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[re.Match[str]]]:
+def content_runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[re.Match[str]]]:
     """Of adjoining words that mean something."""
     named = {n for m in mentions if m.start is not None for n in range(m.start, m.end or 0)}
     run: list[re.Match[str]] = []

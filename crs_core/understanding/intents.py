@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from crs_core.understanding.closings import closing
-from crs_core.understanding.cues import NOT
+from crs_core.understanding.judgements import NOT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
 from crs_core.understanding.turns import Turn, TurnType, fresh_items
 
@@ -58,7 +58,9 @@ _QUESTION = re.compile(
 _REFERENCE = re.compile(r"\b(its?\b|(that|this)( one\b|( \w+)?$)|tell me more)")
 _FILLER = r"\W{0,9}(?:(?:o+h+|ah+|um+|hm+|m+|eh|well|ok|okay|sorry|hell|heck|god)\W{1,9}){0,2}"
 _YES = re.compile(
-    rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n))\b", re.I
+    rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n)|"
+    r"(?:always|obviously|who (?:doesn|isn)['’]?t)(?=\W*$))\b",
+    re.IGNORECASE,
 )
 # These agree to a proposal, but after an offer they accept it.
 _GOES_ALONG = re.compile(
@@ -74,7 +76,7 @@ _NO = re.compile(
     r"(?:i )?(?:hate|can['’]?t stand) (?:it|them|those|him|her)|"
     r"nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
     r"(?:i['’]?d )?rather not|not (?:a fan|my thing|for me|so much)|ugh|god no)"
-    r"(?:,? thanks?(?: you)?| way| lol| haha| sorry)?(?: ?[.,!;]|\s?$)",
+    r"(?:,? thanks?(?: you)?| way|,? no| lol| haha| sorry)?(?: ?[.,!;]|\s?$)",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(

@@ -5,7 +5,7 @@ None says where it may stand or how negation turns it. That is left to `verdicts
 
 NOT = (
     r"(?:not|never|no longer|cannot|hardly|barely|"
-    r"(?:do|does|did|is|was|were|are|ai|ca|wo|would|could|have|has|had)nt)"
+    r"(?:do|does|did|is|was|were|are|ai|ca|wo|would|could|have|has|had|should)nt)"
 )
 DEGREE = (
     r"(?:(?:\w{2,12}ly|very|too|so|all|both|that|much|quite|even|ever|just|pretty|rather|super|"

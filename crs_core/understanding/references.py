@@ -7,13 +7,15 @@ from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.values import Values
+from crs_core.understanding.wordings import Wordings
 
 # In messages. A name further back is no longer what is spoken of.
 REACH = 3
 
 _PRONOUN = re.compile(
-    r"\b(?:(?:by|from|but|except|without|starring|featuring|not|no more|(?:thing|else|more|ones?|"
-    r"another|others?)(?: \w+)? with|(?:more|enough|sick|tired) of|stand|hate|(?:n['’]?t|not) like)"
+    r"\b(?:(?:by|from|but|except|other than|besides|without|starring|featuring|not|no more|"
+    r"(?:thing|else|more|ones?|another|others?)(?: \w+)? with|"
+    r"(?:more|enough|sick|tired) of|stand|hate|(?:n['’]?t|not) like)"
     r" (him|her(?! (?!in|please|pls|though|then|at)\w))|"
     r"(?:(?:more|one|some|any|another|none|something|anything) of|try|"
     r"(?:how|what) about|(?:n['’]?t|not) like) "
@@ -30,8 +32,8 @@ _SOMEONE = re.compile(r"\b(?:my|our) \w", re.IGNORECASE)
 
 
 class References:
-    def __init__(self, catalog: Catalog, values: Values) -> None:
-        self._catalog, self._values = catalog, values
+    def __init__(self, catalog: Catalog, values: Values, wordings: Wordings) -> None:
+        self._catalog, self._values, self._wordings = catalog, values, wordings
         self._roles = tuple(name for name in catalog.attributes if name not in values.categories)
 
     def __call__(
@@ -58,10 +60,13 @@ class References:
         """Of the latest message that names any, if it names only one."""
         for message, found in zip(reversed(messages), reversed(mentions), strict=True):
             named = {m.key for m in found if m.kind == "value"}
-            named = named or {value for _, _, value in self._values.find(message.content)}
-            if people := [value for value in named if not self._values.is_category(value)]:
+            loose = {value for _, _, value in self._wordings.find(message.content)}
+            if people := self._people(named) or self._people(loose):
                 return people[0] if len(people) == 1 else None
         return None
+
+    def _people(self, values: set[str]) -> list[str]:
+        return [value for value in values if not self._values.is_category(value)]
 
     def _in_role(self, same: re.Match[str], item: str) -> list[str]:
         """After "by the same", a word that is no attribute's means the item's first people."""

@@ -40,7 +40,7 @@ PRAISE = (
     rf"{GOOD}|better|lov\w+|ador\w+|enjoy\w*|happy|joy|laugh\w*|smil\w+|cheer\w*|relax\w*|calm\w*|"
     r"comfort\w*|co[sz]y|sooth\w+|hook\w*|addict\w*|obsess\w*|fascinat\w+|excit\w+|thrill(?:s|ed)?|"
     r"inspir\w+|delight\w*|pleasure|treat|passion|weakness|soft spot|the spot|jam|rocks?|rules?|"
-    r"wins?|works?|suits?|ideal|cool|fine|welcome|need|want|crav\w+|hero|genius|legend|gold|"
+    r"wins?|works?|suits?|ideal|cool|fine|welcome|need|want(?! to)|crav\w+|hero|genius|legend|gold|"
     r"my (?:thing|kind|type|style|cup|scene|bag|go.to|life|day|pick|choice|heart)|alley|street|"
     r"(?:for|speaks? to|calling|gets) (?:me|us)|me (?:going|think|feel alive)|edge of|the way|"
     r"where its at|the (?:ticket|trick|plan|theme)|hilarious|funny|interest\w*|appeal\w*|"

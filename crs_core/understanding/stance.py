@@ -1,6 +1,6 @@
 """Whether the user likes each item that a conversation names. English only."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from crs_core.data.records import Message
 from crs_core.understanding.intents import declines, requests
@@ -8,7 +8,7 @@ from crs_core.understanding.linker import Mention
 from crs_core.understanding.opinions import Stance, read_opinions, stance
 from crs_core.understanding.verdicts import Verdict
 
-__all__ = ["Stance", "Stances", "disliked_items", "read_stances"]
+__all__ = ["Stance", "Stances", "disliked_items", "read_stances", "standing"]
 
 Stances = list[dict[str, Stance]]
 
@@ -42,10 +42,14 @@ def read_stances(messages: Sequence[Message], mentions: Sequence[list[Mention]])
     return stances
 
 
+def standing(said: Iterable[tuple[str, Stance]], wanted: Stance) -> set[str]:
+    """The items that have this stance in the end: the user's last word on each stands."""
+    last = {item: each for item, each in said if each != "neutral"}
+    return {item for item, each in last.items() if each == wanted}
+
+
 def disliked_items(stances: Stances) -> set[str]:
-    """The user's last word on each item stands."""
-    last = {item: s for said in stances for item, s in said.items() if s != "neutral"}
-    return {item for item, said in last.items() if said == "disliked"}
+    return standing((pair for said in stances for pair in said.items()), "disliked")
 
 
 def _on_topic(verdict: Verdict | None, text: str, offer: str | None) -> Stance:

@@ -7,20 +7,29 @@ from typing import NamedTuple
 
 from crs_core.understanding.attitudes import Context, Slot, read_attitudes
 from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.cues import BEFORE, Attitude
 from crs_core.understanding.descriptions import Meaning, descriptions
 from crs_core.understanding.intents import requests
 from crs_core.understanding.linker import Mention
-from crs_core.understanding.ranges import Bounds, Ranges
+from crs_core.understanding.ranges import Ranges
 from crs_core.understanding.tone import Surroundings, leaning
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Guess, Statement, Wish
+from crs_core.understanding.wordings import Wordings
 from crs_core.understanding.words import Span
 
 # "With my family" and "I'm a history teacher" are about the user.
 _OF_THE_USER = re.compile(
-    r"\b(?:my|our|(?<!of )(?:his|her|their)|your|the whole|(?<!enough )with the|(?<!such )(?<!well )as a) $"
+    r"\b(?:(?<!for )(?<!read to )(?:my|our)|(?<!of )(?:his|her|their)|your|with the whole|"
+    r"(?<!enough )with the|(?<!such )(?<!well )as a) $"
 )
+# The value says more of what is already wanted: "a comedy about war", "one for children".
+_FURTHER = re.compile(
+    r"(?:^|(?:¤(?: \w+)?|\b(?:ones?|it|but|\w+thing)) )"
+    r"(?:about|for|involving|with|set (?:in|during)) (?:(?:an?|the|some|my|our) )?$"
+)
+_ONE = re.compile(r" ones?\b")
 # "No comedies with him" refuses less than all comedies.
 _QUALIFIED = re.compile(
     r" (?:\w+ )?(?:(?:with(?! an? )|by|from|starring) |that (?:are|is|have)|in §)"
@@ -65,8 +74,8 @@ class _Subject(NamedTuple):
 
 
 class Statements:
-    def __init__(self, values: Values, ranges: Ranges) -> None:
-        self._values, self._ranges = values, ranges
+    def __init__(self, values: Values, wordings: Wordings, ranges: Ranges) -> None:
+        self._values, self._wordings, self._ranges = values, wordings, ranges
 
     def __call__(
         self, text: str, found: list[Mention], meanings: Mapping[str, Meaning]
@@ -89,12 +98,15 @@ class Statements:
             for n in (n for n in run if n not in dropped):
                 gap = text[slots[n - 1].end : slots[n].start] if n > run[0] else ""
                 compound = n > run[0] and n - 1 not in dropped and gap in ("", " ", "-")
-                if (subject := subjects[n].what) and _is_a_wish(attitude, context, subjects[n].guess):
+                if (subject := subjects[n].what) and _is_a_wish(
+                    attitude, context, subjects[n].guess
+                ):
                     wish = self.wish(subject, attitude, context.before, context.after)
                     person = isinstance(subject, str) and not self._values.is_category(subject)
                     joint = compound and not wish.bounds
                     joint |= person and wish.wanted and "or" not in gap.split()
-                    yield Statement(wish, attitude, slots[n].start, joint, subjects[n].guess)
+                    guess, further = subjects[n].guess, self._adds(subject, context)
+                    yield Statement(wish, attitude, slots[n].start, joint, guess, further)
 
     def subjects(self, text: str, found: list[Mention]) -> list[tuple[Slot, str | Bounds | None]]:
         """Each value, range or item (None) with its place, whatever is said of it."""
@@ -116,6 +128,13 @@ class Statements:
         unsaid = self._values.usual(subject) if wanted else held
         return Wish(roles[-1][2] if roles else unsaid, wanted, self._values.family(subject))
 
+    def _adds(self, subject: str | Bounds, context: Context) -> bool:
+        if isinstance(subject, Bounds) or not self._values.is_category(subject):
+            return False
+        return subject in self._values.broad or bool(
+            _FURTHER.search(context.before) or _ONE.match(context.after)
+        )
+
     def _subjects(
         self, text: str, found: list[Mention], meanings: Mapping[str, Meaning]
     ) -> list[_Subject]:
@@ -123,7 +142,7 @@ class Statements:
         placed = [(m.start, m.end, m) for m in found if m.start is not None and m.end is not None]
         ranges = list(self._ranges.find(text))
         values = [(start, end, m.key) for start, end, m in placed if m.kind == "value"]
-        loose = list(self._values.find(text))
+        loose = list(self._wordings.find(text))
         spans = [(start, end) for start, end, m in placed if m.kind == "item"]
         titles = _true_titles(text, spans, [other[:2] for other in (*ranges, *loose)])
         ends = {end for _, end in titles}

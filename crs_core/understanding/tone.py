@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass
 
 from crs_core.understanding.attitudes import plain
-from crs_core.understanding.cues import BEFORE, NOT, Attitude
-from crs_core.understanding.judgements import RULED_OUT
+from crs_core.understanding.cues import BEFORE, Attitude
+from crs_core.understanding.judgements import NOT, RULED_OUT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
 
 # In characters. Further away, words are about something else.
@@ -77,12 +77,16 @@ _EFFECT = re.compile(
     r"\b(?:(?:make|give|leave|put|drive|send|turn)s? (?:me|us|my)(?! feel)|"
     r"keeps? me (?:up|awake)|(?:feels?|is|are) like)\b"
 )
-_FILL = r"(?:(?:i|im|id|we|me|us|my \w+|really|just|sure|do|am|so|oh|god|please|absolutely) ){0,3}"
+_FILL = (
+    r"(?:(?:i|im|id|we|me|us|my \w+|which|really|just|sure|do|am|so|oh|god|please|absolutely) )"
+    r"{0,3}"
+)
 # A whole clause that takes back what was named: "but not me", "never again", "I can't".
 _TAKEN_BACK = re.compile(
     rf"{_FILL}(?:(?!ha[vs]){NOT}|no(?= \w)|nah|(?:hard |ill )?pass|{AVERSION})"
     r"(?: (?:me|us|for|so|much|now|today|tonight|this time|any ?more|again|ever|way|thanks?|you"
-    r"(?<=thank you)|chance|at all|right|really|stand|face|do|them|of|those|more|happening)){0,4}|"
+    r"(?<=thank you)|chance|at all|right|really|stand|face|do|them|of|those|more|happening|"
+    r"want|like)){0,4}|"
     rf"{_FILL}(?:none of|(?:some|any)thing (?:other than|but|except)|(?:dont|never) (?:get|got)) "
     r"(?:that|those|them|it)(?: please)?|"
     rf"(?:its|thats|theyre|(?:it|that|they|those) (?:is|are)) (?:\w+ly )?(?:{RULED_OUT})"
@@ -93,6 +97,7 @@ _ASKS_FOR_IT = re.compile(
     r"(?:good|best) ones?)\b"
 )
 _REFERS_BACK = re.compile(r"\b(?:its?|thats?|th(?:ey|eyre|em|ose)|s?hes?|him|her|my fav\w*)\b")
+_CONSEQUENCE = re.compile(r"\b(?:i|im|ill|we|were|my)\b.*")
 _ASKS_FOR_ANOTHER = re.compile(
     r"\b(?:\w+thing else|different|instead|a change|surprise me|lighter)\b"
 )
@@ -158,9 +163,15 @@ def _turned_down(around: Surroundings, clauses: int) -> bool:
         or _WORSE.search(around.head)
         or _PUT_ASIDE.match(around.tail)
         or (_SENT_AWAY.search(around.head) and _ELSEWHERE.match(around.tail))
-        or (around.head.startswith("if ") and _NEGATIVE.search(" ".join(around.following[:1])))
+        or (around.head.startswith("if ") and _NEGATIVE.search(_consequence(around)))
         or any(map(_TAKEN_BACK.fullmatch, around.following[:clauses]))
     )
+
+
+def _consequence(around: Surroundings) -> str:
+    """Of a condition, with or without its comma: "if it has ¤ in it I'm out"."""
+    own = _CONSEQUENCE.search(around.tail)
+    return own[0] if own and not _DENIAL.search(around.head) else " ".join(around.following[:1])
 
 
 def _said_of_it(around: Surroundings, verb: re.Match[str]) -> Attitude | None:

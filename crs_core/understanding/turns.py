@@ -1,6 +1,6 @@
 """Messages become turns: linked, merged by speaker, and typed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, get_args
@@ -56,10 +56,18 @@ def _untitled(message: Message, mentions: list[Mention]) -> str:
 
 def retitled(text: str, mentions: Sequence[Mention], wording: Callable[[str], str]) -> str:
     """The text with each title replaced by the `wording` for its item's id."""
-    for mention in reversed(mentions):
-        if mention.kind == "item" and mention.start is not None:
-            text = text[: mention.start] + wording(mention.key) + text[mention.end :]
-    return text
+    titles = (m for m in mentions if m.kind == "item" and m.start is not None)
+    return spliced(text, [(m.start or 0, m.end or 0, wording(m.key)) for m in titles])
+
+
+def spliced(text: str, cuts: Iterable[tuple[int, int, str]]) -> str:
+    """The text with other words in each span. Of two that overlap, the first counts."""
+    parts, done = list[str](), 0
+    for start, end, words in sorted(cuts):
+        if start >= done:
+            parts += text[done:start], words
+            done = end
+    return "".join(parts) + text[done:]
 
 
 def read_turns(messages: Sequence[Message], linker: Linker) -> list[Turn]:

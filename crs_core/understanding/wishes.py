@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import Literal
 
+from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.cues import Attitude
-from crs_core.understanding.ranges import Bounds
 
 # How words that are no value point to one: as its other name ("scary"), as what an item deals with
 # ("about soldiers"), or as a corner of it ("zombies").
@@ -64,6 +63,8 @@ class Statement:
     joint: bool = False
     """It is meant together with its rivals, as "drama" is in "crime drama"."""
     guess: Guess | None = None
+    further: bool = False
+    """It says more of the item, and replaces no wish: "one for children"."""
 
 
 def refused_values(wishes: Sequence[Wish]) -> list[str]:
@@ -80,7 +81,7 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
     `narrows` says that it answers a question such as "What kind?".
     """
     wanted: list[Statement] = []
-    for statement in _one_part_refused(_trusted(said, wishes, text), wishes):
+    for statement in _trusted(_one_part_refused(said, wishes), wishes, text):
         wish = statement.wish
         if statement.attitude == "indifferent" or not wish.wanted:
             wishes = [rest for old in wishes if (rest := _without(old, wish))]
@@ -90,13 +91,15 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
             wishes = [old for old in wishes if old.wanted or not _withdraws(wish, old)]
             wanted.append(statement)
     together = bool(_TOGETHER.search(text)) and " or " not in text
-    fresh = _combined(_foremost(wanted, text), together)
+    main = _foremost([s for s in wanted if not s.further], text)
+    further = _combined([s for s in wanted if s.further], together)
+    fresh = _combined(main, together) + further
     adds = _ALSO.search(text) and all(s.attitude != "asked" for s in wanted)
     narrows = narrows or together or bool(_NARROWS.search(text))
-    narrows = narrows and not (_INSTEAD.search(text) or _CORRECTION.search(text))
+    changes = _INSTEAD.search(text) or _CORRECTION.search(text)
     for wish in fresh:
         rivals = [old for old in wishes if old.rivals(wish) and old.message < wish.message]
-        if narrows and wish.values:
+        if (narrows or wish in further) and wish.values and not changes:
             rivals = [old for old in rivals if old.overlaps(wish)]
         wishes = [old for old in wishes if old not in rivals]
         if rivals and wish.bounds and rivals[-1].bounds:
@@ -109,22 +112,21 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
 
 def _trusted(said: list[Statement], wishes: list[Wish], text: str) -> list[Statement]:
     """Without the guesses that would undo or dilute what the user has said outright."""
-    stated = [s.wish for s in said if not s.guess]
+    stated = [s.wish for s in said if not (s.guess or (s.further and s.wish.wanted))]
     named = [s.wish for s in said if s.guess == "name"]
     changes = _INSTEAD.search(text) or _CORRECTION.search(text) or "after all" in text
     standing = stated if changes else stated + wishes
 
-    def holds(statement: Statement, following: Statement | None) -> bool:
-        wish, sure = statement.wish, statement.guess == "name"
+    def holds(statement: Statement) -> bool:
+        wish = statement.wish
         if any(wish.overlaps(other) and other.wanted != wish.wanted for other in standing):
             return False
         if not wish.wanted:
             return statement.guess != "corner"
-        # "A zombie comedy" is both, but "a comedy about zombies" is a comedy.
-        compound = statement.joint or bool(following and following.joint)
-        return sure or compound or not any(map(wish.rivals, standing + named))
+        # "A comedy about zombies" is a comedy.
+        return statement.guess == "name" or not any(map(wish.rivals, standing + named))
 
-    guesses = [s for s, after in zip_longest(said, said[1:]) if s.guess and holds(s, after)]
+    guesses = [s for s in said if s.guess and holds(s)]
     # They come last, so that they narrow what was stated unless they are offered as a choice.
     return [s for s in said if not s.guess] + [
         replace(s, joint=s.wish.wanted and " or " not in text) for s in guesses

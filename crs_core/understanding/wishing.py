@@ -10,17 +10,20 @@ from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.cues import Attitude
 from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
 from crs_core.understanding.linker import Mention
-from crs_core.understanding.ranges import Bounds, Ranges, beyond
+from crs_core.understanding.periods import beyond
+from crs_core.understanding.ranges import Ranges
 from crs_core.understanding.references import References
 from crs_core.understanding.statements import Statements
 from crs_core.understanding.tone import welcomes
 from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Statement, Wish, updated
+from crs_core.understanding.wordings import Wordings
 
 # The oldest go first. This bounds the work for a conversation that lists a whole catalogue.
 MOST_WISHES = 50
@@ -38,6 +41,7 @@ _WHAT_TO_AVOID = re.compile(
     r"rather not)\b(?:(?!what|which|how)[^.!?,;]){0,30}\?"
 )
 _WHAT_ELSE = re.compile(r"\b(?:(?:anything|what) else|any (?:others?|more)|that (?:all|it))\?")
+_PROPOSES = re.compile(r"\?|\bif you\b")
 _WHAT_KIND = re.compile(
     r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
 )
@@ -68,8 +72,9 @@ _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 class WishReader:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self.values = catalog, Values(catalog)
-        self._statements = Statements(self.values, Ranges(catalog))
-        self._references = References(catalog, self.values)
+        wordings = Wordings(catalog, self.values)
+        self._statements = Statements(self.values, wordings, Ranges(catalog))
+        self._references = References(catalog, self.values, wordings)
 
     def read(
         self,
@@ -116,7 +121,11 @@ class WishReader:
         yield wishes
 
     def _said(
-        self, message: Message, found: list[Mention], offer: str | None, meanings: Mapping[str, Meaning]
+        self,
+        message: Message,
+        found: list[Mention],
+        offer: str | None,
+        meanings: Mapping[str, Meaning],
     ) -> list[Statement]:
         text = message.content
         said = list(self._statements(text, found, meanings))
@@ -182,7 +191,7 @@ class WishReader:
         if (agreed is None and picked is None) or any(m.kind == "item" for m in found):
             return []
         named = self._statements.subjects(asked, found)
-        if not named or "?" not in re.split("[.!]", asked[named[0][0].start :])[0]:
+        if not named or not _PROPOSES.search(re.split("[.!]", asked[named[0][0].start :])[0]):
             return []
         # "Anything other than westerns?" turns the answer round, so it is left alone.
         if any(not s.wish.wanted for s in self._statements(asked, found, {})):

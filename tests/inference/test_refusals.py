@@ -22,19 +22,45 @@ class Model:
         return (ROWS % 80 / 100 if peak is None else -(ROWS - peak).abs())[None], None
 
 
-def test_a_word_means_a_category_only_if_it_is_not_a_corner_of_it():
-    kinds = ("horror" if n < 80 else "comedy" for n in range(160))
+class Encoder:
+    """Its axes are fear, laughter, the undead, being an item, and everything else."""
+
+    item_vectors = torch.tensor([[1.0, 0, 1, 3, 0]] * 10 + [[0.0, 1, 0, 3, 0]] * 10)
+    WORDS = (
+        ("horror", [1, 0, 0, 0, 0]),
+        ("scary", [1, 0, 0, 0, 0.2]),
+        ("comedy", [0, 1, 0, 0, 0]),
+        ("zombies", [0.6, 0, 1, 0, 0.5]),
+        ("shocker", [1, 0, 0, 1, 0]),
+    )
+
+    def vectors(self, texts):
+        known = dict(self.WORDS)
+        rows = [known.get(text.split(": ")[-1], [0, 0, 0, 0, 1]) for text in texts]
+        return torch.tensor(rows, dtype=torch.float)
+
+    def is_rare(self, word):
+        return False
+
+
+def test_a_word_means_the_category_that_it_is_near_unless_it_fits_every_item():
+    kinds = ("horror" if n < 10 else "comedy" for n in range(20))
     items = (Item(str(n), "A", attributes={"kind": (kind,)}) for n, kind in enumerate(kinds))
-    meanings = Meanings(Probes(Model()), Catalog(tuple(items), ("kind",)), {"kind"})
-    said = [Message("user", "something else, nothing scary, no zombies")]
-    assert meanings(said) == {"scary": "horror"}
+    meanings = Meanings(Encoder(), Catalog(tuple(items), ("kind",)), {"kind"})
+    found = meanings(
+        [Message("user", "a shocker, something blue, nothing scary, no zombies")], [[]]
+    )
+    assert {words: (each.value, each.same) for words, each in found.items()} == {
+        "scary": ("horror", True),
+        "zombies": ("horror", False),
+    }
 
 
 @pytest.mark.parametrize(
     ("texts", "topics"),
     [
         (["No zombies please"], ["zombies"]),
-        (["i can't stand scary stuff, and no clue what else"], ["scary stuff"]),
+        (["i can't stand scary stuff, and no clue what else"], ["scary"]),
         (["no zombies", "ok", "again, no zombies!"], ["zombies", "zombies"]),
         (["no zombies", "ok", "actually a zombie is fine"], []),
         (["hello", "no zombies?"], []),

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from crs_core.data.records import Catalog, Item, Message
 from crs_core.inference.obeying import as_range
+from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.linker import Linker, Mention, Usage
 from crs_core.understanding.turns import link_messages
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import refused_values
 from crs_core.understanding.wishing import WishReader
+from crs_core.understanding.wordings import Wordings
 
 BOTH = ["northforge", "quillworks"]
 KINDS = ["horror", "comedy", "romance", "dark romance", "sci-fi", "animation", "family", "drama"]
@@ -32,6 +34,13 @@ ITEMS = tuple(
 )
 CATALOG = Catalog(ITEMS, tuple(ITEMS[0].attributes))
 LINKER, READER = Linker(CATALOG, Usage()), WishReader(CATALOG)
+MEANINGS = {
+    "scary": Meaning("horror", 1.3, same=True),
+    "funny": Meaning("comedy", 1.0, same=True),
+    "love story": Meaning("romance", 0.9, same=True),
+    "story": Meaning("drama", 0.6, same=True),
+    "zombies": Meaning("horror", 0.7, same=False),
+}
 
 
 def read(conversation, meanings=None):
@@ -236,10 +245,10 @@ def test_a_role_narrows_a_wish_and_a_refusal_covers_every_role():
 
 
 def test_a_word_with_a_known_meaning_stands_for_its_value():
-    assert shown("nothing too scary", {"scary": "horror"}) == "-horror"
+    assert shown("nothing too scary", MEANINGS) == "-horror"
     assert shown("nothing too scary") == ""
-    assert shown("hi | Try Opus Aa | too scary", {"scary": "horror"}) == "-horror"
-    assert shown("hi | Try Opus Aa | is it too scary?", {"scary": "horror"}) == ""
+    assert shown("hi | Try Opus Aa | too scary", MEANINGS) == "-horror"
+    assert shown("hi | Try Opus Aa | is it too scary?", MEANINGS) == ""
 
 
 @pytest.mark.parametrize(
@@ -269,8 +278,8 @@ def test_nicknames_come_from_the_catalogue_and_outweigh_a_title_inside_them(text
 def test_a_slip_is_read_unless_the_catalogue_has_it_as_a_word():
     items = [Item(str(n), "Opus", attributes={"kind": ("mystery",)}) for n in range(10)]
     items[0] = replace(items[0], description="a mystry man")
-    values = Values(Catalog(tuple(items), ("kind",)))
-    assert list(values.find("mysery mysetry mystry mastery")) == [
+    catalog = Catalog(tuple(items), ("kind",))
+    assert list(Wordings(catalog, Values(catalog)).find("mysery mysetry mystry mastery")) == [
         (0, 6, "mystery"),
         (7, 14, "mystery"),
     ]
@@ -293,7 +302,8 @@ def test_plurals_clippings_and_particles(text, expected):
         Item(f"b{n}", "Opus", attributes={"kind": (), "star": (f"Bo Q{n}",)}) for n in range(20)
     ]
     items[0] = replace(items[0], description=" ".join(f"doc w{n}" for n in range(3000)))
-    found = Values(Catalog(tuple(items), tuple(held))).find(text)
+    catalog = Catalog(tuple(items), tuple(held))
+    found = Wordings(catalog, Values(catalog)).find(text)
     assert list({value for _, _, value in found}) == expected
 
 
@@ -319,3 +329,49 @@ def test_any_ranges_that_are_wished_for_make_valid_filters(parts):
     for wish in read(" ".join(word for part in parts for word in part)):
         bounds = as_range(wish)
         assert (bounds.min, bounds.max) != (None, None)
+
+
+@pytest.mark.parametrize(
+    ("conversation", "expected"),
+    [
+        ("a good scary one", "+horror"),
+        ("no love story", "-romance/dark romance"),
+        ("as long as it isn't scary", "-horror"),
+        ("a drama, something scary", "+drama +horror"),
+        ("a drama or something funny", "+drama/comedy"),
+        ("drama | Try Opus Aa | something funny", "+comedy"),
+        ("one with zombies", "+horror"),
+        ("a comedy about zombies", "+comedy"),
+        ("comedy | Try Opus Aa | one with zombies?", "+comedy"),
+        ("no zombies", ""),
+        ("horror, but not too scary", "+horror"),
+        ("scary but not horror", "-horror"),
+        ("no scary dramas", "-drama"),
+        ("hi | Try Opus Aa | that was so funny", ""),
+        ("hi | Try Opus Aa | funny!", ""),
+        ("I'm a funny guy", ""),
+    ],
+)
+def test_other_words_for_a_category_never_undo_what_is_said_outright(conversation, expected):
+    assert shown(conversation, MEANINGS) == expected
+
+
+@pytest.mark.parametrize(
+    ("conversation", "expected"),
+    [
+        ("hi | Do you like Cy Tarn? | anyone but him", "-cy tarn"),
+        ("who made it? | Cy Tarn. | show me more of his work", "+cy tarn"),
+        ("who made it? | Cy Tarn. | my son wants something with him", ""),
+        ("who is in it? | Cy Tarn and Bo Marsh. | show me more of his work", ""),
+        ("hi | Try Opus Bb | anything by the same director?", "+cy tarn"),
+        ("we all get tired in a drama so thats out", "-drama"),
+        ("hi | Anything to avoid? | horror | Anything else? | drama", "-horror -drama"),
+        ("no horror | Fine. | drama too", "-horror -drama"),
+        ("hi | Do you like horror? | it bores me to tears", "-horror"),
+        ("hi | Do you like horror? | I don't mind it", ""),
+        ("comedy | Try Opus Bb | one about family please", "+comedy +family"),
+        ("from the second half of the 20th century", "+1950..1999"),
+    ],
+)
+def test_a_wish_may_lean_on_what_came_before(conversation, expected):
+    assert shown(conversation) == expected

@@ -1,0 +1,111 @@
+"""The people whom a surname, or a famous given name, stands for."""
+
+import re
+from collections import Counter, defaultdict
+
+from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.nicknames import CLIPPED, KNOWN_ITEMS, KNOWN_SHARE, surnames
+from crs_core.understanding.typos import Typos
+from crs_core.understanding.values import Values
+
+# A slip in a shorter word often makes another word.
+SHORTEST_MISSPELT = 6
+# A message this short may be a surname and little else.
+FEW_WORDS = 4
+# A surname stands for a person who has this many times the items of the next who bears it.
+LEAD = 2
+LONG_SURNAME = 8
+# A given name stands for a person who has this many items, and most of those that bear it.
+FAMOUS_ITEMS = 15
+
+_OPENERS = frozenset({"", "A", "An", "Which", "What", "More", "Another", "Maybe", "Classic"})
+_BEFORE_A_NAME = frozenset({"by", "with", "some", "any", "no", "starring", "like", "love", "from"})
+BEFORE_A_VALUE = _BEFORE_A_NAME - {"love"} | {"a", "an", "another", "more", "good", "best", "of"}
+BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer", "read", "hate"}
+BEFORE_A_VALUE |= {"everything", "anything", "that", "into", "about", "try"}
+_BEFORE_A_NAME |= {"w", "something", "nothing", "featuring", "stars", "did", "has", "gimme"}
+
+
+class People:
+    def __init__(self, values: Values, ordinary: set[str]) -> None:
+        self._values, self._ordinary = values, ordinary
+        self.surnames = self._known_surnames()
+        self._surname_typos = Typos([s for s in self.surnames if len(s) > SHORTEST_MISSPELT])
+
+    def named(self, word: str, words: list[re.Match[str]], n: int) -> str | None:
+        """The person whom `words[n]`, which is `word` when folded, names where it stands."""
+        if person := self._bearer(word):
+            sure = _marked_as_a_name if word in self._ordinary else _stands_as_a_name
+            if sure(words, n) or self._acts(person, words, n):
+                return person
+        return None
+
+    def _bearer(self, word: str) -> str | None:
+        """The person whose surname this is, perhaps with a slip."""
+        known = word in self._ordinary or self._values.has_word(word)
+        if known or len(word) <= SHORTEST_MISSPELT:
+            return self.surnames.get(word)
+        return next((self.surnames[near] for near in self._surname_typos.near(word)), None)
+
+    def _acts(self, person: str, words: list[re.Match[str]], n: int) -> bool:
+        """Whether an ordinary word leads up to a surname that is long, or that its role follows."""
+        before, surname = words[n - 1][0].casefold(), words[n][0].casefold()
+        # "Leo DiCaprio" clips the given name.
+        if n and len(before) >= CLIPPED and person.startswith(before) and before != surname:
+            return True
+        if n and before not in self._ordinary:
+            return False
+        after = " ".join(word[0] for word in words[n + 1 : n + 3])
+        role = after == "is in" or attribute_spans(
+            after.partition(" ")[0], self._values.attributes(person)
+        )
+        if surname in self._ordinary:
+            return bool(role) and words[n][0].istitle()
+        return bool(role) or (len(surname) >= LONG_SURNAME and surname in self.surnames)
+
+    def _known_surnames(self) -> dict[str, str]:
+        bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        given: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        spelling = {}
+        for value, spelt in self._values.phrases.items():
+            if " " in spelt and not self._values.is_category(value):
+                for surname in surnames(spelt):
+                    bearers[surname][spelt] += self._values.count(value)
+                given[spelt.split()[0]][spelt] += self._values.count(value)
+                spelling[spelt] = value
+        known = {}
+        for surname, people in bearers.items():
+            (spelt, count), *next_best = people.most_common(2)
+            rival = LEAD * sum(n for _, n in next_best)
+            if len(surname) > 3 and count >= max(KNOWN_ITEMS, rival, people.total() / 3):
+                known[surname] = spelling[spelt]
+        for name, people in given.items():
+            [(spelt, count)] = people.most_common(1)
+            own = count >= max(FAMOUS_ITEMS, KNOWN_SHARE * people.total())
+            if own and len(name) > 4 and name not in bearers and name not in self._ordinary:
+                known[name] = spelling[spelt]
+        return known
+
+
+def adjoin(pair: list[re.Match[str]]) -> bool:
+    return pair[0].string[pair[0].end() : pair[1].start()] in (" ", "-", "'", "’")
+
+
+def _marked_as_a_name(words: list[re.Match[str]], n: int) -> bool:
+    """As an ordinary word must be: "anything by King"."""
+    before = words[n - 1][0] if n else ""
+    runs_on = n + 1 < len(words) and adjoin(words[n : n + 2]) and words[n + 1][0].istitle()
+    return (
+        before in ("by", "with", "starring", "any", "some")
+        and words[n][0].istitle()
+        and not runs_on
+    )
+
+
+def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:
+    """Not as part of another person's name, nor as a word that only looks like one."""
+    before = words[n - 1][0] if n else ""
+    if before.casefold() in BEFORE_A_VALUE | _BEFORE_A_NAME or (not n and len(words) <= FEW_WORDS):
+        return True
+    owns = words[n].string.startswith(("'s ", "’s "), words[n].end())
+    return (owns or words[n][0].istitle()) and (before.islower() or before in _OPENERS)
