@@ -33,7 +33,7 @@ GENERIC = 0.47
 # A rarer category is more often a chance neighbour than what was meant.
 LEAST_SHARE = 0.005
 # These bound the work, at the start and for a request.
-MOST_ATTRIBUTES, MOST_CATEGORIES, MOST_DESCRIPTIONS = 3, 150, 48
+MOST_ATTRIBUTES, MOST_CATEGORIES, MOST_DESCRIPTIONS = 3, 150, 32
 # What these share with the names is the wording around them, and no meaning.
 _BLAND = ("good", "nice", "different", "other", "popular", "interesting")
 _BLAND += ("special", "ordinary", "usual", "suitable", "similar", "big")
@@ -58,16 +58,18 @@ class Meanings:
             for each in descriptions(message.content, found)
         ]
         latest = list(dict.fromkeys(reversed(said)))[:MOST_DESCRIPTIONS]
-        if not (latest and self._kinds):
+        if not latest:
             return {}
-        words = list(dict.fromkeys(word for each in latest for word in each.split()))
-        rare = set(filter(self._probes.is_rare, words))
-        nearness = (normalize(self._probes.vectors(words)) @ self._average).tolist()
-        generic = {w for w, near in zip(words, nearness, strict=True) if near >= GENERIC} - rare
-        generic |= {word for word in words if attributes_named(word, self._attributes)}
-        telling = [each for each in latest if generic.isdisjoint(each.split())]
-        found = [pair for kinds in self._kinds if telling for pair in kinds(telling, rare).items()]
-        return dict(sorted(found, key=lambda pair: pair[1].strength))
+        rare = set(filter(self._probes.is_rare, latest))
+        found = [pair for kinds in self._kinds for pair in kinds(latest, rare).items()]
+        telling = (pair for pair in found if not any(map(self._generic, pair[0].split())))
+        return dict(sorted(telling, key=lambda pair: pair[1].strength))
+
+    def _generic(self, word: str) -> bool:
+        if attributes_named(word, self._attributes):
+            return True
+        nearness = float(normalize(self._probes.vectors([word]))[0] @ self._average)
+        return nearness >= GENERIC and not self._probes.is_rare(word)
 
 
 class _Kinds:
@@ -76,6 +78,7 @@ class _Kinds:
     def __init__(self, probes: Probes, attribute: str, holders: dict[str, list[int]]) -> None:
         self._probes, self._label, self._values = probes, label(attribute), list(holders)
         self._sizes = [math.log(len(rows)) for rows in holders.values()]
+        self._nouns = {value: stem(value.split()[-1]) for value in holders if " " in value}
         names, items = self._read(self._values), probes.item_vectors
         self._centre = (names.mean(0) + self._read(_BLAND).mean(0)) / 2
         self._names = normalize(names - self._centre)
@@ -91,11 +94,17 @@ class _Kinds:
             words, value = said[row], self._values[n]
             built = words in rare and words[:CLIPPED] == value[:CLIPPED]
             strength = float(sums[row, n]) + SPELLING_BONUS * built
-            if strength >= LEAST_STRENGTH and not _shares_its_noun(words, value):
+            if strength >= LEAST_STRENGTH and not self._shares_a_noun(words, value):
                 same = built or float(by_name[row, n]) >= LEAST_LIKENESS
                 rank = strength + SIZE_BONUS * self._sizes[n]
                 found[words].append((rank, Meaning(value, strength, same)))
         return {words: max(found[words], key=lambda pair: pair[0])[1] for words in found}
+
+    def _shares_a_noun(self, words: str, value: str) -> bool:
+        """By "short story", "stories" tells nothing, and "love stories" only looks like it."""
+        *modifiers, noun = words.split()
+        nouns = [self._nouns.get(value)] if modifiers else self._nouns.values()
+        return stem(noun) in nouns
 
     def _read(self, texts: Sequence[str]) -> Tensor:
         return self._probes.vectors([f"{self._label}: {text}" for text in texts])
@@ -111,9 +120,3 @@ def _holders(catalog: Catalog, attribute: str) -> dict[str, list[int]]:
     fit = (v for v in rows if least <= len(rows[v]) <= len(catalog) / 2)
     worded = sorted((v for v in fit if v[:1].isalpha()), key=lambda v: -len(rows[v]))
     return {value: rows[value] for value in worded[:MOST_CATEGORIES]}
-
-
-def _shares_its_noun(words: str, value: str) -> bool:
-    """As "love stories" and "short story" do, which makes them look more alike than they are."""
-    *modifiers, noun = value.replace("-", " ").split()
-    return bool(modifiers) and stem(noun) == stem(words.split()[-1])

@@ -24,7 +24,7 @@ _ENJOY = (
     r"interested|stand|stomach|handle|bear|finish|get (?:into|through)|want|wanna|fancy|"
     r"feel(?:ing)?(?: like| up)?|in the mood|looking for|after(?= ¤)|up for|one for|need|"
     r"(?:do|watch|read|get|allowed?(?: to \w{3,5})?)(?= (?:any )?¤)|"
-    r"recommend|suggest|(?:give|show) me|say|"
+    r"(?:you dare )?(?:recommend|suggest|(?:give|show) me|say)|"
     r"mean|talking(?: about)?|referring to|asking for|thrilled|happy with|satisfied)"
 )
 _SUITS = (
@@ -49,7 +49,8 @@ _LEAVE_OUT = (
     r"(?:avoid(?:ing)?|skip|exclud(?:e|ing)|except|without|minus|leave out|rule out|spare me|"
     r"(?:any|every)\w{3,5} but|instead of|rather than|less (?:like|so|of)|unlike|"
     r"(?:away|clear|a break|different) (?:from|of)|rather not|forget(?: about)?|w/o|sans|"
-    r"ban(?:ned)?|(?:leave|keep|cut|filter) out|hold the|lay off|changed? (?:from|my mind about)|"
+    r"ban(?:ned)?|(?:leave|keep|cut|filter) out|hold the|(?:light|easy) on|"
+    r"lay off|changed? (?:from|my mind about)|"
     r"(?:too (?:much|many)|enough|(?:read|seen|watched) (?:all of|everything by))(?= ¤)|"
     r"(?:drop|ditch|lose|scrap)(?= (?:the )?¤))"
 )

@@ -45,7 +45,7 @@ _KIND = re.compile(
     r"without|except|but|and|or|of(?: that| the| his| her| their)?|for|into|about|"
     r"likes?|loves?|wants?|needs?|prefers?|enjoys?|hates?|stand|avoid|skip|do|go|try|maybe|only|"
     r"watch(?:es|ing)?|reads?|reading|me|us|(?:want|need|like|mood)s? to(?: get| feel)?|wanna|"
-    r"(?:to|must|should|wanna) be|(?:make|keep|like) (?:it|them)|recommend|suggest|"
+    r"(?:to|it|must|should|wanna) be|(?:make|keep|like) (?:it|them)|recommend|suggest|"
     rf"(?:forget|out|all|drop|with) the|thinking|feeling) ){_MODIFIERS}"
 )
 # After these, they tell what it deals with or does, or whom it is for.

@@ -59,7 +59,8 @@ _REFERENCE = re.compile(r"\b(its?\b|(that|this)( one\b|( \w+)?$)|tell me more)")
 _FILLER = r"\W{0,9}(?:(?:o+h+|ah+|um+|hm+|m+|eh|well|ok|okay|sorry|hell|heck|god)\W{1,9}){0,2}"
 _YES = re.compile(
     rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n)|"
-    r"(?:always|obviously|who (?:doesn|isn)['’]?t)(?=\W*$))\b",
+    r"(?:i (?:suppose|guess|think) (?:so|i am|i do)|i am)(?=\W*$)|"
+    r"(?:always|very|obviously|who (?:doesn|isn)['’]?t)(?=\W*$))\b",
     re.IGNORECASE,
 )
 # These agree to a proposal, but after an offer they accept it.
@@ -80,7 +81,8 @@ _NO = re.compile(
     re.IGNORECASE,
 )
 _CHOICE = re.compile(
-    rf"{_FILLER}(?:the )?(?:(?P<first>first|former)|second|latter|last)(?: one| option)?"
+    rf"{_FILLER}(?:(?:\S+ )?(?:go with|go for|take|pick|say|prefer|do|\w+ly|maybe) )?"
+    r"(?:the )?(?:(?P<first>first|former)|second|latter|last)(?: one| option)?"
     r"(?: please| pls)?(?:[.,!]|$)",
     re.IGNORECASE,
 )

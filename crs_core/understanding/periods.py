@@ -32,7 +32,8 @@ _PERIOD = re.compile(
     r"prior to|until|till|up to|around)[ -](?:the )?(?:year )?)?"
     rf"(?P<first>{_DATE})(?:(?P<join> ?[-–] ?| (?:to|and|through|thru|until|till) )(?:the )?"
     rf"(?P<last>{_DATE}|(?<=\d\d\d\d[-–])\d\d))?(?!\w)"
-    rf"(?P<tail> ?\+| (?:or|and|&) (?:later|newer|after|up|above|beyond|more recent|{_EARLIER})\b"
+    rf"(?P<tail> ?\+| (?:or|and|&) (?:later|newer|after|since|up|above|beyond|"
+    rf"more recent|{_EARLIER})\b"
     rf"(?! (?:the )?{_DATE})|(?: and)? (?:on|up|for)wards?\b|"
     r"(?: and)? on\b(?! (?!please|pls|only)\w)| at the (?:earliest|oldest|latest|newest)\b|"
     r"(?: to | until | ?- ?)(?:the )?(?:now|today|present)\b)?",
@@ -75,7 +76,8 @@ _TOO = re.compile(
 )
 # These date a story or a person, and not the item.
 _OTHER_DATE = re.compile(
-    r"\b(?:(?:set|place|born|up|kid|lived?|life) (?:in|during)|about|my|his|her|their|our|your)"
+    r"\b(?:(?:set|place|born|up|kid|lived?|life) (?:in|during)|about|"
+    r"in (?:my|his|her|their|our|your))"
     r"(?<!how about)(?<!what about) (?:the )?$",
     re.IGNORECASE,
 )

@@ -17,7 +17,7 @@ _PRONOUN = re.compile(
     r"(?:thing|else|more|ones?|another|others?)(?: \w+)? with|"
     r"(?:more|enough|sick|tired) of|stand|hate|(?:n['’]?t|not) like)"
     r" (him|her(?! (?!in|please|pls|though|then|at)\w))|"
-    r"(?:(?:more|one|some|any|another|none|something|anything) of|try|"
+    r"(?:(?:more|ones?|some|any|(?:an)?others?|none|something|anything) of|try|"
     r"(?:how|what) about|(?:n['’]?t|not) like) "
     r"(his|hers?)|(?:else|other \w+|what|\w+thing) (?:(?:has|did|is|does|was|that) )?(s?he))\b",
     re.IGNORECASE,
@@ -72,7 +72,8 @@ class References:
         """After "by the same", a word that is no attribute's means the item's first people."""
         held = self._catalog[item].attributes
         named = attribute_spans(same["role"] or same["its_role"], self._roles)
-        vague = (same["maker"] or "").lower() == "by" or same[0].lower().endswith(("or", "er"))
+        maker = (same["maker"] or "").lower()
+        vague = maker == "by" or (maker and same[0].lower().endswith(("or", "er")))
         roles = named[0][2] if named else self._roles if vague else ()
         people = next((held[role] for role in roles if held[role]), ())
         return [person.casefold() for person in people if named or " " in person]

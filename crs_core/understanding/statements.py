@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from crs_core.understanding.attitudes import Context, Slot, read_attitudes
-from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attribute_spans
 from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.cues import BEFORE, Attitude
 from crs_core.understanding.descriptions import Meaning, descriptions
@@ -19,6 +19,9 @@ from crs_core.understanding.wishes import Guess, Statement, Wish
 from crs_core.understanding.wordings import Wordings
 from crs_core.understanding.words import Span
 
+# A category that is this many times rarer than the next only describes it.
+RARER = 3
+
 # "With my family" and "I'm a history teacher" are about the user.
 _OF_THE_USER = re.compile(
     r"\b(?:(?<!for )(?<!read to )(?:my|our)|(?<!of )(?:his|her|their)|your|with the whole|"
@@ -27,7 +30,8 @@ _OF_THE_USER = re.compile(
 # The value says more of what is already wanted: "a comedy about war", "one for children".
 _FURTHER = re.compile(
     r"(?:^|(?:¤(?: \w+)?|\b(?:ones?|it|but|\w+thing)) )"
-    r"(?:about|for|involving|with|set (?:in|during)) (?:(?:an?|the|some|my|our) )?$"
+    r"(?:about|for|involving|with|set (?:in|during)) "
+    r"(?:(?:an?|the|some|my|our|more|(?:a )?\w+ of) )?$"
 )
 _ONE = re.compile(r" ones?\b")
 # "No comedies with him" refuses less than all comedies.
@@ -44,7 +48,10 @@ _EXCESS = re.compile(
     r"(?:^|\b(?:its|thats|is|was|(?:sound|look|seem)s|bit|little|way|far|no|nah|ugh) )too $"
 )
 # After these a title that is also a surname or a year is not the title.
-_NO_TITLE = re.compile(r"\b(?:an?|any|some|by|from|year|out in) $", re.IGNORECASE)
+_NO_TITLE = re.compile(
+    r"\b(?:an?|any|some|by|from|with|starring|year|(?:out|made) in) $", re.IGNORECASE
+)
+_ALONE = re.compile(r"\s*(?:(?:how|what) about |maybe )?", re.IGNORECASE)
 # The value is a fact about something else: "this ¤", "are they about ¤?", "it was made in ¤".
 _A_FACT = re.compile(
     r"\b(?:(?:of|about|is|was|read|for) th(?:is|at)|was (?:also )?\w+(?:ed|en|de) in) $|"
@@ -53,6 +60,9 @@ _A_FACT = re.compile(
 _UNTRIED = re.compile(r"\b(?:never|havent|not) (?:seen|watched|read|tried) (?!many|any of)")
 _NEVER_YET = re.compile(
     r"\b(?:(?:have|ive|has) (?:never|not)|havent|never(?= read any)) read (?:any |anything by )?$"
+)
+_NO_CHANCE_YET = re.compile(
+    r"\b(?:never|havent) (?:\w+ly )?(?:given|explored|got(?:ten)? a?round to(?: \w+ing)?) $"
 )
 _LATELY = re.compile(
     r"\b(?:in (?:a \w*\s?(?:while|time)|ages|years|forever)|lately|yet|(?:like|want) to)\b"
@@ -92,9 +102,8 @@ class Statements:
             context = contexts[run[0]]
             around = _surroundings(text, slots, run[0], run[-1])
             attitude = leaning(around, _cued(context, asks))
-            # "No scary thrillers" refuses thrillers.
             leads = (a for a, b in pairwise(run) if slots[b].start - slots[a].end <= 1)
-            dropped = {n for n in leads if subjects[n].guess and attitude == "disliked"}
+            dropped = {n for n in leads if self._only_describes(*subjects[n : n + 2], attitude)}
             for n in (n for n in run if n not in dropped):
                 gap = text[slots[n - 1].end : slots[n].start] if n > run[0] else ""
                 compound = n > run[0] and n - 1 not in dropped and gap in ("", " ", "-")
@@ -122,11 +131,21 @@ class Statements:
             if not wanted and subject.open:
                 subject, wanted = subject.opposite(), True
             return Wish((subject.attribute,), wanted, bounds=subject)
+        subject = subject if wanted else self._values.plainest(subject)
         held = self._values.attributes(subject)
         roles = attribute_spans(" ".join(before.split()[-3:]), held)
         roles = roles or attribute_spans(" ".join(after.split()[:3]), held)
         unsaid = self._values.usual(subject) if wanted else held
         return Wish(roles[-1][2] if roles else unsaid, wanted, self._values.family(subject))
+
+    def _only_describes(self, lead: _Subject, head: _Subject, attitude: Attitude | None) -> bool:
+        """As the first word does in "no scary thrillers", or a rare one in "a murder mystery"."""
+        if lead.guess:
+            return attitude == "disliked"
+        kinds = [w for w in (lead.what, head.what) if isinstance(w, str)]
+        counts = [self._values.count(kind) for kind in kinds if self._values.is_category(kind)]
+        rare = len(counts) == 2 and counts[0] < ITEMS_PER_CATEGORY <= counts[1] / RARER
+        return rare and head.what not in self._values.broad
 
     def _adds(self, subject: str | Bounds, context: Context) -> bool:
         if isinstance(subject, Bounds) or not self._values.is_category(subject):
@@ -179,6 +198,10 @@ def _true_titles(text: str, titles: list[Span], others: list[Span]) -> list[Span
     def stands(title: Span) -> bool:
         if (other := around.get(title[0])) is None or other[1] < title[1]:
             return True
+        # Alone, a word is more often the person than a title that is their name.
+        alone = _ALONE.fullmatch(text, 0, title[0]) and not text[title[1] :].strip(" .!?")
+        if alone and text[title[0]].isalpha():
+            return False
         return other == title and not _NO_TITLE.search(text[max(title[0] - 8, 0) : title[0]])
 
     return list(filter(stands, titles))
@@ -205,6 +228,8 @@ def _cued(context: Context, asks: bool) -> Attitude | None:
     """The cue's attitude, but for those that a value doesn't inherit."""
     if _EXCESS.search(context.before):
         return "disliked"
+    if _NO_CHANCE_YET.search(context.before):
+        return "asked"
     if context.attitude == "neutral" or _NEVER_YET.search(context.before):
         # "I've never tried a ¤. Where do I start?", "I haven't seen a ¤ in ages."
         untried = _UNTRIED.search(context.before)

@@ -33,7 +33,8 @@ _DENIAL = re.compile(
 _HEDGE = re.compile(
     rf"\b(?:{NOT} (?:\w+ )?(?:you|we|they|suppose|familiar|reali[sz]e|think of|decide|choose|find|"
     r"remember|know|sure|seen?|watched|read|had|tried|heard|object|picky|fussy|matter|believe|"
-    rf"live without|miss)|{NOT} (?:just|only|(?:gonna|going to|to) lie)|why {NOT}|if not|havent|"
+    rf"live without|miss(?:es)?|given|explored|got(?:ten)? a?round)|"
+    rf"{NOT} (?:just|only|(?:gonna|going to|to) lie)|why {NOT}|if not|havent|"
     r"(?:good|old|funny) enough|no (?:idea|matter|clue|stranger|one)|"
     r"(?:not|nothing) (?:too|so|very|overly) \w+$|(?:is|was)nt (?:it|s?he|that was))\b"
 )
@@ -51,7 +52,7 @@ _SENT_AWAY = re.compile(r"\b(?:leave|keep|cut|take|count|rule|cross) (?:\w+ )?$"
 _ELSEWHERE = re.compile(r"(?: \w+)? (?:out|off|away|aside|alone|behind|at (?:home|the)|to your)")
 # What comes before these is not said of the value: "I can't sleep so put on a ¤".
 _TURN = re.compile(
-    r"\b(?:so|and|then|(?<!people )like|such as|as long as|only|if|just(?= an?\b))(?= )"
+    r"\b(?:so|and|then|(?<!people )like|such as|as long as|only|if|just(?= an?\b| $))(?= )"
 )
 # The value is the topic of what comes next: "¤? Yawn", "¤ and I don't get on".
 _TOPIC = re.compile(
@@ -97,6 +98,12 @@ _ASKS_FOR_IT = re.compile(
     r"(?:good|best) ones?)\b"
 )
 _REFERS_BACK = re.compile(r"\b(?:its?|thats?|th(?:ey|eyre|em|ose)|s?hes?|him|her|my fav\w*)\b")
+_UNLESS = re.compile(rf"^if (?:\w+ ){{1,2}}{NOT} (?:an? )?$")
+_ONLY = re.compile(
+    rf"\b(?:{NOT}|refuses? to) (?:\w+ )?anything (?:but|except|other than|(?:that |which )?"
+    r"(?:isnt|is not|thats not)) (?:an? )?$|"
+    r"\b(?:never|cant) (?:have|get|be|watch|read) too m\w+ $"
+)
 _CONSEQUENCE = re.compile(r"\b(?:i|im|ill|we|were|my)\b.*")
 _ASKS_FOR_ANOTHER = re.compile(
     r"\b(?:\w+thing else|different|instead|a change|surprise me|lighter)\b"
@@ -125,6 +132,8 @@ class Surroundings:
 
 def leaning(around: Surroundings, cued: Attitude | None) -> Attitude | None:
     """The attitude to a value. None means that it is simply named, as in "a ¤ from the 80s"."""
+    if _nothing_else(around):
+        return "asked"
     if cued in ("disliked", "indifferent", "neutral"):
         return cued
     if _turned_down(around, 1 if cued == "asked" else 2):
@@ -143,14 +152,23 @@ def leaning(around: Surroundings, cued: Attitude | None) -> Attitude | None:
 
 def welcomes(answer: str) -> bool | None:
     """Whether an answer with no "yes" or "no" is for a proposal, as "all the time, love it" is."""
-    for clause in _BREAK.split(plain(answer[:REACH]))[::2][:FOLLOWING_CLAUSES]:
+    clauses = _BREAK.split(plain(answer[:REACH]))[::2][:FOLLOWING_CLAUSES]
+    for clause in clauses:
         if {cue.lastgroup for cue in BEFORE.finditer(clause)} & {"idiom", "indifferent", "neutral"}:
             return None
         if _against(clause, _NEGATIVE):
             return False
-        if _PRAISES.search(clause) and _REFERS_BACK.search(clause):
+        if _PRAISES.search(clause.removesuffix(" it")) and _REFERS_BACK.search(clause):
             return True
     return None
+
+
+def _nothing_else(around: Surroundings) -> bool:
+    """Whether all but the value is turned down: "if it isn't a ¤, I'm not interested"."""
+    if not _UNLESS.search(around.head):
+        return bool(_ONLY.search(around.head))
+    own = _CONSEQUENCE.search(around.tail)
+    return _against(own[0] if own else " ".join(around.following[:1]), _NEGATIVE)
 
 
 def _turned_down(around: Surroundings, clauses: int) -> bool:

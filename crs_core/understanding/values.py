@@ -11,6 +11,8 @@ from crs_core.understanding.words import phrase
 # This bounds a wish, whatever the size of the catalogue. The commonest count.
 MOST_KINDS = 500
 BROAD_KINDS = 2
+# "Science fiction" has more than this many times the items of "science", so they are not the same.
+LEAD = 3
 
 
 class Values:
@@ -55,6 +57,12 @@ class Values:
 
     def is_category(self, value: str) -> bool:
         return self.attributes(value)[0] in self.categories
+
+    def plainest(self, value: str) -> str:
+        """Without a noun that adds nothing: "romance" for "romance novel"."""
+        rest, _, noun = value.rpartition(" ")
+        common = rest in self._uses and LEAD * self.count(rest) >= self.count(value)
+        return rest if common and noun in self.broad else value
 
     def family(self, value: str) -> tuple[str, ...]:
         """The value, then its other spellings and its kinds: "urban fantasy" for "fantasy"."""

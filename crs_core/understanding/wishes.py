@@ -23,7 +23,7 @@ _NARROWS = re.compile(
 _TOGETHER = re.compile(
     r"\b(?:both (?:together|in one)|at (?:once|the same time)|(?:thats|is|be|are) both|"
     r"and (?!watch|read|see)\S+ together|"
-    r"(?:mix|blend|combin)(?:e?s|ed?|ing|ation|ture)?|cross(?:ed)? (?:between|with)|hybrid)\b"
+    r"(?:mix|blend|combin)(?:e?s|ed?|ing|ation|ture)?|cross(?:ed)? (?:between|with)|hybrid|meets)\b"
     r"(?! (?:it |things )?up)"
 )
 _INSTEAD = re.compile(r"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b")

@@ -4,22 +4,20 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
+from crs_core.understanding.answers import answered
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.bounds import Bounds
-from crs_core.understanding.cues import Attitude
 from crs_core.understanding.descriptions import Meaning
-from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
+from crs_core.understanding.intents import asks_about_an_item, requests
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.periods import beyond
 from crs_core.understanding.ranges import Ranges
 from crs_core.understanding.references import References
 from crs_core.understanding.statements import Statements
-from crs_core.understanding.tone import welcomes
 from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Statement, Wish, updated
@@ -41,13 +39,9 @@ _WHAT_TO_AVOID = re.compile(
     r"rather not)\b(?:(?!what|which|how)[^.!?,;]){0,30}\?"
 )
 _WHAT_ELSE = re.compile(r"\b(?:(?:anything|what) else|any (?:others?|more)|that (?:all|it))\?")
-_PROPOSES = re.compile(r"\?|\bif you\b")
 _WHAT_KIND = re.compile(
     r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
 )
-_ALLOWED = re.compile(r"\b(?:ok|okay|fine|alright|all right|acceptable)\b[^.!?]{0,20}\?")
-# A "no" that lacks its comma: "no i get scared".
-_NO_BECAUSE = re.compile(r"(?:no+|nope|nah) (?:i|im|they|theyre|its|too)\b(?! (?:love|like|do)\b)")
 _OF_AN_ITEM = re.compile(
     r"\b(?:is|was|are|were|its|thats|s?hes?|they\w{0,2}|him|her|had|has|did|than|in (?:it|that)|"
     r"thanks?|(?:for|of|about|like|love|liked|loved) (?:it|that|this))\b"
@@ -58,7 +52,7 @@ _LIKEWISE = re.compile(
     r"^(?:oh,? )?(?:and )?(?:\S+ ){1,2}(?:too|as well)\W{0,3}$"
 )
 # Without one of these, "funny!" after an offer is a reaction.
-_A_THING = re.compile(r"\b(?:an?|some|any|more|ones|instead|actually|maybe)\b")
+_A_THING = re.compile(r"\b(?:an?|some|any|more|ones|instead|actually|maybe|(?:can|could) it)\b")
 # The user mends a wish, in words that would otherwise be about the offer: "oops, it's the 90s".
 _MENDS = re.compile(
     r"\b(?:mis(?:read|typed|spoke|remembered)|my (?:mistake|bad)|typo|correction|w?h?oops|"
@@ -111,7 +105,7 @@ class WishReader:
             if avoiding or (refusing and _LIKEWISE.search(text)):
                 said = list(map(self._refused, said))
             elif asked:
-                said = self._answered(asked, mentions[n - 1], message, bool(said or found)) + said
+                said = answered(self._statements, asked, mentions[n - 1], message, said) + said
             refusing = bool(said) and not said[-1].wish.wanted
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
             lifted = self._lifted(text)
@@ -174,38 +168,6 @@ class WishReader:
         subject = statement.wish.bounds or statement.wish.values[0]
         wish = self._statements.wish(subject, "disliked")
         return replace(statement, wish=wish, attitude="disliked", joint=False)
-
-    def _answered(
-        self, asked: str, found: list[Mention], answer: Message, moves_on: bool
-    ) -> list[Statement]:
-        """What "yes", "no" or "the latter" says of the values in "Do you like westerns?".
-
-        `moves_on` says that the answer names something of its own.
-        """
-        agreed, picked = yes_or_no(answer.content, asked), choice(answer.content)
-        if agreed is None and _NO_BECAUSE.match(plain(answer.content)):
-            agreed = yes_or_no("no", asked)
-        if agreed is None and picked is None and not (moves_on or " or " in asked):
-            welcome = welcomes(answer.content)
-            agreed = None if welcome is None else yes_or_no("yes" if welcome else "no", asked)
-        if (agreed is None and picked is None) or any(m.kind == "item" for m in found):
-            return []
-        named = self._statements.subjects(asked, found)
-        if not named or not _PROPOSES.search(re.split("[.!]", asked[named[0][0].start :])[0]):
-            return []
-        # "Anything other than westerns?" turns the answer round, so it is left alone.
-        if any(not s.wish.wanted for s in self._statements(asked, found, {})):
-            return []
-        if picked is not None:
-            named, agreed = [named[picked]], True
-        if any(b.start - a.end > 1 for (a, _), (b, _) in pairwise(named)):
-            return []
-        attitude: Attitude = "liked" if agreed else "disliked"
-        if agreed and _ALLOWED.search(plain(asked[named[-1][0].end :])):
-            attitude = "indifferent"
-        wishes = [self._statements.wish(subject, attitude) for _, subject in named if subject]
-        joint = "/" not in asked
-        return [Statement(wish, attitude, joint=joint and n > 0) for n, wish in enumerate(wishes)]
 
     def _lifted(self, text: str) -> set[str]:
         """The attributes that the user leaves free, as in "any genre will do"."""

@@ -370,6 +370,10 @@ def test_other_words_for_a_category_never_undo_what_is_said_outright(conversatio
         ("hi | Do you like horror? | it bores me to tears", "-horror"),
         ("hi | Do you like horror? | I don't mind it", ""),
         ("comedy | Try Opus Bb | one about family please", "+comedy +family"),
+        ("hi | Comedy or drama? | not comedy", "-comedy +drama"),
+        ("my son won't watch anything that isn't a comedy", "+comedy"),
+        ("if it's not a comedy I'm not interested", "+comedy"),
+        ("if it's a comedy I'm out", "-comedy"),
         ("from the second half of the 20th century", "+1950..1999"),
     ],
 )
