@@ -23,7 +23,7 @@ from crs_core.understanding.nicknames import CLIPPED
 LEAST_STRENGTH = 0.56
 # The encoder has only a faint idea of a word that it reads in pieces. Such a word may also be built
 # on the category's name, as "biopic" is.
-RARE_BONUS, SPELLING_BONUS = 0.2, 0.35
+RARE_BONUS, SPELLING_BONUS = 0.12, 0.2
 # For each e-fold of items. It only chooses among the categories that are strong enough.
 SIZE_BONUS = 0.2
 # A category's other names have this cosine with its name, and its corners have less.
@@ -35,8 +35,8 @@ LEAST_SHARE = 0.005
 # These bound the work, at the start and for a request.
 MOST_ATTRIBUTES, MOST_CATEGORIES, MOST_DESCRIPTIONS = 3, 150, 32
 # What these share with the names is the wording around them, and no meaning.
-_BLAND = ("good", "nice", "different", "other", "popular", "interesting")
-_BLAND += ("special", "ordinary", "usual", "suitable", "similar", "big")
+_BLAND = ["good", "nice", "different", "other", "popular", "interesting"]
+_BLAND += ["special", "ordinary", "usual", "suitable", "similar", "big"]
 
 
 class Meanings:
@@ -96,7 +96,7 @@ class _Kinds:
             strength = float(sums[row, n]) + SPELLING_BONUS * built
             if strength >= LEAST_STRENGTH and not self._shares_a_noun(words, value):
                 same = built or float(by_name[row, n]) >= LEAST_LIKENESS
-                rank = strength + SIZE_BONUS * self._sizes[n]
+                rank = built + strength + SIZE_BONUS * self._sizes[n]
                 found[words].append((rank, Meaning(value, strength, same)))
         return {words: max(found[words], key=lambda pair: pair[0])[1] for words in found}
 

@@ -29,7 +29,7 @@ _EMPTY = re.compile(
     r"good|great|nice|best|better|decent|proper|properly|awesome|amazing|fantastic|cool|bad|new|"
     r"old|favou?rites?|fans?|mood|today|tonight|ideas?|suggest\w*|recommend\w*|"
     r"friends?|couple|people|person|parents?|wom[ae]n|m[ae]n|lady|long|quick|time|past|famous|"
-    r"(?:grand)?(?:pa|ma|dad|m[ou]m|father|mother)|wife|husband|(?:girl|boy)friend|beats|"
+    r"(?:grand)?(?:pa|ma|dad|m[ou]m|father|mother)|wife|husband|(?:girl|boy)friend|beats|hear|"
     r"(?:want|need|like|prefer|enjoy|hate|look|watch|read|sound|feel|make|get|give|know|think)"
     r"(?:s|d|ed|ing)?|got|see|seen|saw|go|try|find|show|tell|use|love[sd]"
 )
@@ -59,10 +59,11 @@ _TOPIC = re.compile(
 _KIND_OF = re.compile(r" (?:sort|kind|type|stuff|ones)\b", re.IGNORECASE)
 # The first word after these is a verb: "I love comedies", unlike "a love story".
 _SUBJECT = re.compile(r"\b(?:i|id|we|they|s?he)(?: \w+ly| just| also| do| would| always)? $")
-_OPENING = re.compile(r"(?:^|[.,!?;:]|\b(?:and|but)) ?$")
-_THE_USER = re.compile(r"\b(?:im|i am|as)(?: such| not)? an? $")
-# With a capital, what follows is a title that the catalogue lacks.
-_BEFORE_A_TITLE = re.compile(r"\b(?:watch|read|try|like|love|about|of) $")
+_BEFORE_A_VERB = re.compile(r"(?:^|[.,!?;:]|\b(?:and|but|d\w+nt)) ?$")
+# These describe the user, or an item that they know.
+_REMARK = re.compile(r"\b(?:(?:im|i am|as)(?: such| not)? an?|(?:was|were) ?no?t|was too) $")
+# Anywhere else, a word with a capital is a name or a title that the catalogue lacks.
+_BEFORE_A_KIND = re.compile(r"(?:^|[.!?] |\b(?:an?|any|some|no|good|for) )$")
 _AND = re.compile(",? (?:and|or) |, ")
 
 
@@ -90,9 +91,11 @@ def descriptions(text: str, mentions: Sequence[Mention]) -> Iterator[Description
     topic, end = False, 0
     for run in content_runs(text, mentions):
         before = plain(text[max(run[0].start() - REACH, 0) : run[0].start()]).replace("-", " ")
-        if _THE_USER.search(before) or (run[0][0].istitle() and _BEFORE_A_TITLE.search(before)):
+        if _REMARK.search(before) or (run[0][0].istitle() and not _BEFORE_A_KIND.search(before)):
             continue
-        if _SUBJECT.search(before) or (run[0][0].lower() == "love" and _OPENING.search(before)):
+        if _SUBJECT.search(before) or (
+            run[0][0].lower() == "love" and _BEFORE_A_VERB.search(before)
+        ):
             before, run = "", run[1:]
         if not 0 < len(run) <= LONGEST_RUN:
             continue

@@ -103,7 +103,7 @@ class Statements:
             around = _surroundings(text, slots, run[0], run[-1])
             attitude = leaning(around, _cued(context, asks))
             leads = (a for a, b in pairwise(run) if slots[b].start - slots[a].end <= 1)
-            dropped = {n for n in leads if self._only_describes(*subjects[n : n + 2], attitude)}
+            dropped = {n for n in leads if self._describes(subjects[n], subjects[n + 1], attitude)}
             for n in (n for n in run if n not in dropped):
                 gap = text[slots[n - 1].end : slots[n].start] if n > run[0] else ""
                 compound = n > run[0] and n - 1 not in dropped and gap in ("", " ", "-")
@@ -138,7 +138,7 @@ class Statements:
         unsaid = self._values.usual(subject) if wanted else held
         return Wish(roles[-1][2] if roles else unsaid, wanted, self._values.family(subject))
 
-    def _only_describes(self, lead: _Subject, head: _Subject, attitude: Attitude | None) -> bool:
+    def _describes(self, lead: _Subject, head: _Subject, attitude: Attitude | None) -> bool:
         """As the first word does in "no scary thrillers", or a rare one in "a murder mystery"."""
         if lead.guess:
             return attitude == "disliked"
