@@ -60,8 +60,8 @@ def cosines(
 def _load(bundle: Bundle) -> Frozen:
     recipe = bundle.recipe
     if not recipe.encoder.tune:
-        encoder, items = StoredRecommender(bundle, best_device()).text_space
-        return Frozen(encoder, items if recipe.graph.item_text else None)
+        model = StoredRecommender(bundle, best_device())
+        return Frozen(model.encoder, model.item_vectors if recipe.graph.item_text else None)
     # Until it is tuned, BERT's first token says little about the text.
     options = recipe.encoder.model_copy(update={"tune": False, "pooling": "mean"})
     with torch.random.fork_rng([]):  # The tiny encoder is random, and all workers need the same.

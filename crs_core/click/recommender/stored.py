@@ -32,11 +32,6 @@ class StoredRecommender:
         # With the items' vectors [items, width], it tells what words mean in this catalogue.
         self.encoder, self.item_vectors = text, self._text
 
-    @property
-    def text_space(self) -> tuple[TextEncoder, Tensor]:
-        """The text encoder, and the items' vectors: zeros unless the recipe has `item_text`."""
-        return self._preference.request.text, self._text
-
     @torch.inference_mode()
     def predict(self, conversations: Sequence[Sequence[Turn]]) -> tuple[Tensor, Tensor]:
         """For each next turn, item logits [conversations, items] and turn-type logits."""
