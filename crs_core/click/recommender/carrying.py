@@ -24,6 +24,9 @@ NAMED = {
     "into_items.weight": "into_items",
     "into_values.weight": "into_values",
 }
+# A new item has no residual and no company, so on equal popularity it would seldom be seen. On
+# ReDial's validation chats, this many times its expected mentions cost the other items nothing.
+HEAD_START = 5
 
 
 @torch.no_grad()
@@ -65,8 +68,8 @@ def _carry_counts(counts: dict[str, Tensor], ids: list[str], index: NodeIndex, c
     )
     cues.assumed.copy_(_matched(counts["cues.assumed"], ids, list(index.items)))
     added = moved.sum(0) == 0
-    expected = _expected((cues.company.chats + cues.assumed).numpy(), ~added, index)
-    cues.assumed[added] = torch.from_numpy(expected[added]).float()
+    expected = _expected(cues.company.chats.numpy(), ~added & (cues.assumed.numpy() == 0), index)
+    cues.assumed[added] = HEAD_START * torch.from_numpy(expected[added]).float()
 
 
 def _expected(mentions: np.ndarray, known: np.ndarray, index: NodeIndex) -> np.ndarray:

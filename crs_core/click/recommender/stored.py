@@ -28,15 +28,17 @@ class StoredRecommender:
         load_weights(self._preference, folder / "preference.safetensors")
         self._preference.to(device).eval()
         vectors = load_file(folder / "nodes.safetensors", device=str(device))
-        self._nodes, self._text = vectors["nodes"], vectors["text"]
-        # With the items' vectors [items, width], it tells what words mean in this catalogue.
-        self.encoder, self.item_vectors = text, self._text
+        self._nodes = vectors["nodes"]
+        # The items' vectors are [items, width], and all zero unless the recipe has `item_text`.
+        self.encoder, self.item_vectors = text, vectors["text"]
 
     @torch.inference_mode()
     def predict(self, conversations: Sequence[Sequence[Turn]]) -> tuple[Tensor, Tensor]:
         """For each next turn, item logits [conversations, items] and turn-type logits."""
         batch = collate(list(map(Dialogue.next_turn, conversations)), self._index, self._device)
-        nodes = NodeVectors(self._nodes[: self._index.none], self._nodes[batch.nodes], self._text)
+        nodes = NodeVectors(
+            self._nodes[: self._index.none], self._nodes[batch.nodes], self.item_vectors
+        )
         scores, types = self._preference(batch, nodes, batch.dialogue)
         return scores.cpu(), types.cpu()
 
@@ -44,7 +46,7 @@ class StoredRecommender:
     def resemblance(self, items: Sequence[str]) -> Tensor:
         """Each item's to the nearest of these, in values, title and text: [items], from 0 to 3."""
         rows = torch.tensor([self._index.items[item] for item in items])
-        cosines = (self._text[rows] @ self._text.T / self._text.shape[1]).cpu()
+        cosines = (self.item_vectors[rows] @ self.item_vectors.T / self.item_vectors.shape[1]).cpu()
         # Any two items of one catalogue read somewhat alike.
         worded = (cosines - cosines.mean(1, keepdim=True)).clamp(min=0)
         each = torch.eye(len(rows))[:, None].repeat(1, 2, 1)
