@@ -145,7 +145,8 @@ class Misspelt:
 
 def _alike(typed: str, spelt: str, least: float) -> float:
     """Their likeness, or 0 if it is under `least`."""
-    if 2 * min(len(typed), len(spelt)) < least * (len(typed) + len(spelt)):
+    shared = min(sum(map(spelt.__contains__, typed)), sum(map(typed.__contains__, spelt)))
+    if 2 * shared < least * (len(typed) + len(spelt)):
         return 0
     likeness = SequenceMatcher(None, typed, spelt).ratio()
     return likeness if likeness >= least else 0

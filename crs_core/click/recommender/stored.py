@@ -28,6 +28,8 @@ class StoredRecommender:
         load_weights(self._preference, folder / "preference.safetensors")
         self._preference.to(device).eval()
         vectors = load_file(folder / "nodes.safetensors", device=str(device))
+        # By columns, one request's product with them takes half the time on a CPU.
+        vectors = {name: table.T.contiguous().T for name, table in vectors.items()}
         self._nodes = vectors["nodes"]
         # The items' vectors are [items, width], and all zero unless the recipe has `item_text`.
         self.encoder, self.item_vectors = text, vectors["text"]
