@@ -5,19 +5,20 @@ any domain's words, and no chats.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import compress, islice
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from crs_core.data.records import Catalog, Message
+from crs_core.data.records import Catalog
 from crs_core.inference.probes import Probes
 from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attributes_named, label, stem
-from crs_core.understanding.descriptions import Meaning, descriptions
-from crs_core.understanding.linker import Mention
-from crs_core.understanding.nicknames import CLIPPED
+from crs_core.understanding.descriptions import Meaning
+from crs_core.understanding.nicknames import CLIPPED, KNOWN_ITEMS
 
 # For the sum of the cosines with a category's name and with its items.
 LEAST_STRENGTH = 0.56
@@ -32,8 +33,10 @@ LEAST_LIKENESS = 0.42
 GENERIC = 0.47
 # A rarer category is more often a chance neighbour than what was meant.
 LEAST_SHARE = 0.005
+# The text of a few items tells little, so only another name, this like its own, means such a one.
+CLOSE_LIKENESS = 0.6
 # These bound the work, at the start and for a request.
-MOST_ATTRIBUTES, MOST_CATEGORIES, MOST_DESCRIPTIONS = 3, 150, 32
+MOST_ITEMS, MOST_ATTRIBUTES, MOST_CATEGORIES, MOST_DESCRIPTIONS = 10_000, 3, 150, 32
 # What these share with the names is the wording around them, and no meaning.
 _BLAND = ["good", "nice", "different", "other", "popular", "interesting"]
 _BLAND += ["special", "ordinary", "usual", "suitable", "similar", "big"]
@@ -42,56 +45,73 @@ _BLAND += ["special", "ordinary", "usual", "suitable", "similar", "big"]
 class Meanings:
     def __init__(self, probes: Probes, catalog: Catalog, categories: Collection[str]) -> None:
         self._probes, self._attributes = probes, catalog.attributes
-        held = {name: _holders(catalog, name) for name in sorted(categories)}
-        richest = sorted(filter(held.get, held), key=lambda name: -len(held[name]))
-        self._kinds = [_Kinds(probes, name, held[name]) for name in richest[:MOST_ATTRIBUTES]]
+        rows = sorted(random.Random(0).sample(range(len(catalog)), min(len(catalog), MOST_ITEMS)))
+        held = {name: _holders(catalog, rows, name) for name in sorted(categories)}
+        common = Counter(name for name in held for each in held[name].values() if _common(each))
+        richest = [name for name, _ in common.most_common(MOST_ATTRIBUTES)]
+        self._kinds = [_Kinds(probes, name, held[name]) for name in richest]
         self._average = normalize(probes.item_vectors.mean(0), dim=0).cpu()
+        # The words that have been found to fit every item. They are few, and in most requests.
+        self._generic: set[str] = set()
 
-    def __call__(
-        self, messages: Sequence[Message], mentions: Sequence[list[Mention]]
-    ) -> dict[str, Meaning]:
-        """For the user's latest descriptions, those that have a clear meaning."""
-        said = [
-            each.words
-            for message, found in zip(messages, mentions, strict=True)
-            if message.role == "user"
-            for each in descriptions(message.content, found)
-        ]
-        latest = list(dict.fromkeys(reversed(said)))[:MOST_DESCRIPTIONS]
-        if not latest:
+    def __call__(self, said: Iterable[str]) -> dict[str, Meaning]:
+        """For the first of these descriptions, those that have a clear meaning."""
+        first = islice(said, MOST_DESCRIPTIONS) if self._kinds else ()
+        if not (asked := list(filter(self._may_tell, first))):
             return {}
-        rare = set(filter(self._probes.is_rare, latest))
-        found = [pair for kinds in self._kinds for pair in kinds(latest, rare).items()]
-        telling = (pair for pair in found if not any(map(self._generic, pair[0].split())))
-        return dict(sorted(telling, key=lambda pair: pair[1].strength))
+        words = dict.fromkeys(word for each in asked for word in each.split())
+        rare = set(filter(self._probes.is_rare, words))
+        plain = [word for word in words if word.isalpha() and word not in rare]
+        # One call, since each costs as much as several more texts.
+        texts = [text for kinds in self._kinds for text in kinds.texts(asked)]
+        vectors = self._probes.vectors(texts + plain)
+        *labelled, bare = vectors.split([len(asked)] * len(self._kinds) + [len(plain)])
+        self._generic.update(compress(plain, normalize(bare) @ self._average >= GENERIC))
+        found = [
+            pair
+            for kinds, read in zip(self._kinds, labelled, strict=True)
+            for pair in kinds(asked, read, rare).items()
+            if self._may_tell(pair[0])
+        ]
+        return dict(sorted(found, key=lambda pair: pair[1].strength))
 
-    def _generic(self, word: str) -> bool:
-        if attributes_named(word, self._attributes):
-            return True
-        nearness = float(normalize(self._probes.vectors([word]))[0] @ self._average)
-        return nearness >= GENERIC and not self._probes.is_rare(word)
+    def _may_tell(self, words: str) -> bool:
+        named = (attributes_named(word, self._attributes) for word in words.split())
+        return self._generic.isdisjoint(words.split()) and not any(named)
 
 
 class _Kinds:
     """One attribute's categories. Its name gives the words their sense: "colour: orange"."""
 
     def __init__(self, probes: Probes, attribute: str, holders: dict[str, list[int]]) -> None:
-        self._probes, self._label, self._values = probes, label(attribute), list(holders)
+        self._label, self._values = label(attribute), list(holders)
         self._sizes = [math.log(len(rows)) for rows in holders.values()]
-        self._nouns = {value: stem(value.split()[-1]) for value in holders if " " in value}
-        names, items = self._read(self._values), probes.item_vectors
-        self._centre = (names.mean(0) + self._read(_BLAND).mean(0)) / 2
+        self._common = list(map(_common, holders.values()))
+        self._nouns = {v: stem(v.split()[-1]) for v in compress(holders, self._common) if " " in v}
+        read, items = probes.vectors(self.texts(self._values + _BLAND)), probes.item_vectors
+        names, bland = read.split([len(holders), len(_BLAND)])
+        self._centre = (names[self._common].mean(0) + bland.mean(0)) / 2
         self._names = normalize(names - self._centre)
         means = torch.stack([items[rows].mean(0) for rows in holders.values()])
         self._items = normalize(means - items.mean(0)).cpu()
 
-    def __call__(self, said: Sequence[str], rare: Collection[str]) -> dict[str, Meaning]:
-        vectors = normalize(self._read(said) - self._centre)
+    def texts(self, said: Sequence[str]) -> list[str]:
+        return [f"{self._label}: {words}" for words in said]
+
+    def __call__(
+        self, said: Sequence[str], read: Tensor, rare: Collection[str]
+    ) -> dict[str, Meaning]:
+        """`read` has the vectors of their `texts`."""
+        vectors = normalize(read - self._centre)
         by_name, by_items = vectors @ self._names.T, vectors @ self._items.T
         sums = by_name + by_items + RARE_BONUS * torch.tensor([[each in rare] for each in said])
         found: dict[str, list[tuple[float, Meaning]]] = defaultdict(list)
         for row, n in (sums >= LEAST_STRENGTH - SPELLING_BONUS).nonzero().tolist():
             words, value = said[row], self._values[n]
+            # The linker has had its reasons to leave a value's own name.
+            renames = " " not in words + value and words != value and words not in rare
+            if not (self._common[n] or (renames and by_name[row, n] >= CLOSE_LIKENESS)):
+                continue
             built = words in rare and words[:CLIPPED] == value[:CLIPPED]
             strength = float(sums[row, n]) + SPELLING_BONUS * built
             if strength >= LEAST_STRENGTH and not self._shares_a_noun(words, value):
@@ -106,17 +126,18 @@ class _Kinds:
         nouns = [self._nouns.get(value)] if modifiers else self._nouns.values()
         return stem(noun) in nouns
 
-    def _read(self, texts: Sequence[str]) -> Tensor:
-        return self._probes.vectors([f"{self._label}: {text}" for text in texts])
+
+def _common(holders: Sequence[int]) -> bool:
+    return len(holders) >= ITEMS_PER_CATEGORY
 
 
-def _holders(catalog: Catalog, attribute: str) -> dict[str, list[int]]:
+def _holders(catalog: Catalog, sample: Sequence[int], attribute: str) -> dict[str, list[int]]:
     """The rows of the commonest categories that are words and set some items apart."""
     rows = defaultdict(list)
-    for row, item in enumerate(catalog.items):
-        for value in item.attributes[attribute]:
+    for row in sample:
+        for value in catalog.items[row].attributes[attribute]:
             rows[value.casefold()].append(row)
-    least = max(ITEMS_PER_CATEGORY, LEAST_SHARE * len(catalog))
-    fit = (v for v in rows if least <= len(rows[v]) <= len(catalog) / 2)
+    least = max(KNOWN_ITEMS, LEAST_SHARE * len(sample))
+    fit = (v for v in rows if least <= len(rows[v]) <= len(sample) / 2)
     worded = sorted((v for v in fit if v[:1].isalpha()), key=lambda v: -len(rows[v]))
     return {value: rows[value] for value in worded[:MOST_CATEGORIES]}

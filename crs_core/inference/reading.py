@@ -61,7 +61,8 @@ class Reader:
             told = restart.message + 1
             *earlier, shared = read_stances(conversation[:told], all_mentions[:told])
             all_stances = [*earlier, shared | stances[0], *stances[1:]]
-        wishes = self._wishes.read(messages, mentions, self._meanings(messages, mentions))
+        meanings = self._meanings(self._wishes.unread(messages, mentions))
+        wishes = self._wishes.read(messages, mentions, meanings)
         turns = merge_turns(messages, mentions)
         disliked, refused = disliked_items(stances), set(refused_values(wishes))
         averse = standing_aversions(messages, mentions, self._probes.is_a_kind)

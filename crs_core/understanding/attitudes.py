@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 
 from crs_core.understanding import cues
 from crs_core.understanding.cues import Attitude
+from crs_core.understanding.judgements import NOT_IN
 
 # In characters. Further from a cue, a mention is in another thought.
 REACH = 45
@@ -23,6 +24,7 @@ _STOP = re.compile(r"[.!?;:\n(]")
 # A comment in brackets is on a list's last title alone.
 _ASIDE = re.compile(r"[\"*_]{0,3} ?\(\D")
 _OWN_CLAUSE = re.compile(r" (?:\w{1,12} )?(?:please|instead|is|was|would|sounds|though)\b", re.I)
+_NOT_IN = re.compile(NOT_IN, re.IGNORECASE)
 _BOUNDARY = re.compile(
     r"(\n|[.!?;:,()…—–]|(?<= )-(?= )|"
     r"(?<!thing )(?<!anyone )(?<!body )\bbut\b|\b(?:though|although|however|because|cause|since|"
@@ -108,7 +110,8 @@ def _continues(text: str, last: Slot, slot: Slot) -> bool:
     gap = text[last.end : slot.start]
     if last.is_item != slot.is_item or len(gap) > LONGEST_JOIN or _STOP.search(gap):
         return False
-    if _ASIDE.match(text, slot.end):
+    # In "a comedy he is not in", only the person is refused.
+    if _ASIDE.match(text, slot.end) or (gap == " " and _NOT_IN.match(text, slot.end)):
         return False
     # "No horror, comedy please" is no list.
     own_clause = gap.strip() in (",", ", a", ", an") and _OWN_CLAUSE.match(text, slot.end)

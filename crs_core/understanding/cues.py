@@ -8,7 +8,7 @@ import re
 from typing import Literal
 
 from crs_core.understanding import judgements
-from crs_core.understanding.judgements import IS, NOT
+from crs_core.understanding.judgements import A_CHANCE, IS, NOT
 
 Attitude = Literal["asked", "liked", "disliked", "indifferent", "neutral"]
 
@@ -117,7 +117,7 @@ _AGAINST = (
     r"out of the question|banned|a deal ?breaker|(?:no go|a no)\b)|suck(?:s|ed)|stinks|"
     r"(?:has|have|had) (?:way )?too m|fell (?:flat|short)|"
     r"makes? me (?:cringe|sick|yawn|anxious|gag)|drives? me (?:nuts|crazy|mad)|"
-    rf"(?:{IS} |do |does |did )?{_DEGREE}{NOT} {_DEGREE}(?:{_SUITS}|{GOOD}|in it|involved|"
+    rf"(?:{IS} |do |does |did )?{_DEGREE}{NOT} {_DEGREE}(?:{_SUITS}|{GOOD}|in(?: it|$)|involved|"
     r"\w{1,12} enough)|"
     r"(?:bore[sd]?|annoy(?:s|ed)?|disappoint(?:s|ed)?) (?:me|us)|scares? me|"
     r"(?:puts?|turn(?:s|ed)?) me (?:off|to sleep)|gives? me (?:nightmares|the creeps)|"
@@ -132,7 +132,7 @@ AFTER = re.compile(
     r"(?: (?:for|of|it|at all|much|either|though))?$)|"
     rf"(?P<indifferent>(?:{IS}|would be) {_DEGREE}(?:fine|ok|okay|alright|allowed))|"
     rf"(?P<asked>please|instead$|then$|after all|it is$|{IS} back on|sounds? better|"
-    rf"would be {_DEGREE}{GOOD})|"
+    rf"would be {_DEGREE}{GOOD}|{A_CHANCE})|"
     rf"(?P<liked>{IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}|(?:which )?i {_DEGREE}(?:lov|lik)ed?$))"
 )
 

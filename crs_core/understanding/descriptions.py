@@ -21,7 +21,9 @@ _EMPTY = re.compile(
     r"wh(?:at|o|ich|ere|en|y|ile)s?|whatever|how|am|is|are|was|were|be|been|being|do|does|did|"
     r"ha(?:ve|s|d|ving)|can|could|will|would|should|must|might|may|maybe|perhaps|lets?|"
     r"and|n?or|but|so|if|as|because|of|for|to|in|on|at|by|with|without|about|from|into|up|out|off|"
-    r"over|after|before|except|no|none|all|both|n?either|each|some|any|an?other|others?|else|more|"
+    r"over|after|before|since|during|until|through|between|under|towards?|away|"
+    r"once|already|literally|gonna|gimme|"
+    r"except|no|none|all|both|n?either|each|some|any|an?other|others?|else|more|"
     r"most|less|much|many|few|lots?|bit|little|enough|too|very|really|quite|pretty|super|just|only|"
     r"also|even|still|again|now|here|ever|always|usually|mostly|actually|instead|rather|kinda|"
     r"(?:some|any|no|every)(?:thing|one|body)|ones?|things?|stuff|kinds?|sorts?|types?|"
@@ -40,7 +42,7 @@ _MODIFIERS = (
 # After these, words say what kind of item is meant.
 _KIND = re.compile(
     rf"(?:^|[.,!?;:/] ?|\b(?:an?|some|any|no|{NOT}|non|nor|another|more|less|other|those|too|"
-    r"(?:some|any|no)thing(?: that is| thats| so| as)?|"
+    r"enough|many|much|(?:some|any|no)thing(?: that is| thats| so| as)?|"
     r"(?:one|\w+s) (?:that is|thats|that are)|wh(?:ich|at) \w+ (?:is|are)|"
     r"without|except|but|and|or|of(?: that| the| his| her| their)?|for|into|about|"
     r"likes?|loves?|wants?|needs?|prefers?|enjoys?|hates?|stand|avoid|skip|do|go|try|maybe|only|"
@@ -56,7 +58,7 @@ _TOPIC = re.compile(
     rf"(?:(?:an?|the|some) )?{_MODIFIERS}"
 )
 # So they do before these: "the scary sort".
-_KIND_OF = re.compile(r" (?:sort|kind|type|stuff|ones)\b", re.IGNORECASE)
+_KIND_OF = re.compile(r" (?:sort|kind|type|stuff|ones|option)\b", re.IGNORECASE)
 # The first word after these is a verb: "I love comedies", unlike "a love story".
 _SUBJECT = re.compile(r"\b(?:i|id|we|they|s?he)(?: \w+ly| just| also| do| would| always)? $")
 _BEFORE_A_VERB = re.compile(r"(?:^|[.,!?;:]|\b(?:and|but|d\w+nt)) ?$")
@@ -109,12 +111,16 @@ def descriptions(text: str, mentions: Sequence[Mention]) -> Iterator[Description
                     yield Description(words, first.start(), last.end(), topic)
 
 
+def is_empty(word: str) -> bool:
+    return bool(_EMPTY.fullmatch(plain(word)))
+
+
 def content_runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[re.Match[str]]]:
     """Of adjoining words that mean something."""
     named = {n for m in mentions if m.start is not None for n in range(m.start, m.end or 0)}
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(text):
-        if word.start() in named or len(word[0]) < 3 or _EMPTY.fullmatch(plain(word[0])):
+        if word.start() in named or len(word[0]) < 3 or is_empty(word[0]):
             continue
         if run and text[run[-1].end() : word.start()] not in (" ", "-"):
             yield run

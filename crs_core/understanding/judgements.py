@@ -15,6 +15,9 @@ DEGREE = (
     r"(?:think|sure) (?:i|id|ill|we|wed)(?: would| will| can| could)?) ){0,4}"
 )
 IS = r"(?:is|was|are|were|s|re|seems?|seemed|sounds?|sounded|looks?|looked|feels?|felt|gets?|got)"
+# Of a person: "one that he isn't in".
+NOT_IN = r"(?: is|['’]?s) ?n['’o]?t in\b(?! \w)"
+A_CHANCE = r"(?:an?|another|one more) (?:go|try|shot|chance)\b"
 FILLER = (
     r"i|im|ive|we|am|was|were|do|did|have|which|yes|yeah|no|nah|oh|ok|well|what|and|honestly|lol"
 )

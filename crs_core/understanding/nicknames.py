@@ -30,6 +30,8 @@ _ADJECTIVES = [
     ("y", "ic"),
     ("y", "ical"),
     ("ia", "ian"),
+    ("an", "anese"),
+    ("na", "nese"),
     ("ma", "matic"),
     ("our", "or"),
     ("our", "orous"),
@@ -55,6 +57,9 @@ def _slips(word: str) -> Iterator[str]:
         yield from (head + rest, head + 2 * letter + rest, head + rest[0] + letter + rest[1:])
         if letter in "aeiouy" and n > 1:
             yield from (head + vowel + rest for vowel in "aeiou")
+        # These two sound alike wherever they stand.
+        if letter in "iy":
+            yield head + ("y" if letter == "i" else "i") + rest
 
 
 def surnames(name: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.descriptions import is_empty
 from crs_core.understanding.nicknames import CLIPPED, KNOWN_ITEMS, KNOWN_SHARE, surnames
 from crs_core.understanding.typos import Typos
 from crs_core.understanding.values import Values
@@ -14,7 +15,7 @@ SHORTEST_MISSPELT = 6
 FEW_WORDS = 4
 # A surname stands for a person who has this many times the items of the next who bears it.
 LEAD = 2
-LONG_SURNAME = 8
+LONG_SURNAME = 7
 # A given name stands for a person who has this many items, and most of those that bear it.
 FAMOUS_ITEMS = 15
 
@@ -24,12 +25,14 @@ BEFORE_A_VALUE = _BEFORE_A_NAME - {"love"} | {"a", "an", "another", "more", "goo
 BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer", "read", "hate"}
 BEFORE_A_VALUE |= {"everything", "anything", "that", "into", "about", "try"}
 _BEFORE_A_NAME |= {"w", "something", "nothing", "featuring", "stars", "did", "has", "gimme"}
+_AFTER_A_NAME = re.compile(r" (?:instead|please|then|next)\b", re.IGNORECASE)
+_INFLECTED = re.compile(r"\w{3,}(?:[^r]ed|ing)")
 
 
 class People:
     def __init__(self, values: Values, ordinary: set[str]) -> None:
         self._values, self._ordinary = values, ordinary
-        self.surnames = self._known_surnames()
+        self.surnames, self._mostly_given = self._known_surnames()
         self._surname_typos = Typos([s for s in self.surnames if len(s) > SHORTEST_MISSPELT])
 
     def named(self, word: str, words: list[re.Match[str]], n: int) -> str | None:
@@ -53,7 +56,8 @@ class People:
         # "Leo DiCaprio" clips the given name.
         if n and len(before) >= CLIPPED and person.startswith(before) and before != surname:
             return True
-        if n and before not in self._ordinary:
+        # A catalogue with little prose shows few words to be ordinary.
+        if n and not (before in self._ordinary or is_empty(before) or _INFLECTED.fullmatch(before)):
             return False
         after = " ".join(word[0] for word in words[n + 1 : n + 3])
         role = after == "is in" or attribute_spans(
@@ -61,9 +65,11 @@ class People:
         )
         if surname in self._ordinary:
             return bool(role) and words[n][0].istitle()
-        return bool(role) or (len(surname) >= LONG_SURNAME and surname in self.surnames)
+        telling = surname in self.surnames and surname not in self._mostly_given
+        return bool(role) or (len(surname) >= LONG_SURNAME and telling)
 
-    def _known_surnames(self) -> dict[str, str]:
+    def _known_surnames(self) -> tuple[dict[str, str], set[str]]:
+        """And those of them that are more often somebody's given name."""
         bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
         given: defaultdict[str, Counter[str]] = defaultdict(Counter)
         spelling = {}
@@ -84,7 +90,7 @@ class People:
             own = count >= max(FAMOUS_ITEMS, KNOWN_SHARE * people.total())
             if own and len(name) > 4 and name not in bearers and name not in self._ordinary:
                 known[name] = spelling[spelt]
-        return known
+        return known, {s for s in known if 0 < bearers[s].total() < given[s].total()}
 
 
 def adjoin(pair: list[re.Match[str]]) -> bool:
@@ -107,5 +113,6 @@ def _stands_as_a_name(words: list[re.Match[str]], n: int) -> bool:
     before = words[n - 1][0] if n else ""
     if before.casefold() in BEFORE_A_VALUE | _BEFORE_A_NAME or (not n and len(words) <= FEW_WORDS):
         return True
-    owns = words[n].string.startswith(("'s ", "’s "), words[n].end())
-    return (owns or words[n][0].istitle()) and (before.islower() or before in _OPENERS)
+    text, end = words[n].string, words[n].end()
+    marked = text.startswith(("'s ", "’s "), end) or bool(_AFTER_A_NAME.match(text, end))
+    return (marked or words[n][0].istitle()) and (before.islower() or before in _OPENERS)

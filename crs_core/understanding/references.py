@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from crs_core.data.records import Catalog, Message
 from crs_core.understanding.attributes import attribute_spans
+from crs_core.understanding.judgements import A_CHANCE, NOT_IN
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.values import Values
 from crs_core.understanding.wordings import Wordings
@@ -19,7 +20,9 @@ _PRONOUN = re.compile(
     r" (him|her(?! (?!in|please|pls|though|then|at)\w))|"
     r"(?:(?:more|ones?|some|any|(?:an)?others?|none|something|anything) of|try|"
     r"(?:how|what) about|(?:n['’]?t|not) like) "
-    r"(his|hers?)|(?:else|other \w+|what|\w+thing) (?:(?:has|did|is|does|was|that) )?(s?he))\b",
+    rf"(his|hers?)|give (him|her)(?= {A_CHANCE})|"
+    rf"(s?he)(?={NOT_IN})|"
+    r"(?:else|other \w+|what|\w+thing) (?:(?:has|did|is|does|was|that) )?(s?he))\b",
     re.IGNORECASE,
 )
 _SAME = re.compile(
@@ -27,8 +30,9 @@ _SAME = re.compile(
     r"\b(?P<bare>same (?P<its_role>\w+))",
     re.IGNORECASE,
 )
-# The pronoun may then be this person.
+# The pronoun may then be this person, unless it is said to have no part in the item.
 _SOMEONE = re.compile(r"\b(?:my|our) \w", re.IGNORECASE)
+_ABSENT = re.compile(rf"without|\b(?:\w+ )?s?he{NOT_IN}", re.IGNORECASE)
 
 
 class References:
@@ -46,7 +50,14 @@ class References:
             return []
         found, recent = [], slice(first, n + 1)
         person = self._last_person(messages[recent], mentions[recent])
-        if pronoun and person and not _SOMEONE.search(text, 0, pronoun.start()):
+        if (
+            pronoun
+            and person
+            and (
+                _ABSENT.match(text, pronoun.start())
+                or not _SOMEONE.search(text, 0, pronoun.start())
+            )
+        ):
             found.append(Mention("value", person, *pronoun.span(pronoun.lastindex or 0)))
         items = [m.key for named in mentions[recent] for m in named if m.kind == "item"]
         if same and items and (people := self._in_role(same, items[-1])):

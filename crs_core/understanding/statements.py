@@ -121,6 +121,13 @@ class Statements:
         """Each value, range or item (None) with its place, whatever is said of it."""
         return [(subject.slot, subject.what) for subject in self._subjects(text, found, {})]
 
+    def unread(self, text: str, found: list[Mention]) -> list[str]:
+        """The descriptions that are no value or range in any of its wordings."""
+        described = list(descriptions(text, found))
+        subjects = self._subjects(text, found, {}) if described else []
+        taken = {n for subject in subjects for n in range(subject.start, subject.end)}
+        return [each.words for each in described if taken.isdisjoint(range(each.start, each.end))]
+
     def wish(
         self, subject: str | Bounds, attitude: Attitude | None, before: str = "", after: str = ""
     ) -> Wish:
@@ -160,7 +167,10 @@ class Statements:
         """What the text names, in order."""
         placed = [(m.start, m.end, m) for m in found if m.start is not None and m.end is not None]
         ranges = list(self._ranges.find(text))
-        values = [(start, end, m.key) for start, end, m in placed if m.kind == "value"]
+        idioms = self._wordings.idioms(text)
+        values = [
+            (s, end, m.key) for s, end, m in placed if m.kind == "value" and end not in idioms
+        ]
         loose = list(self._wordings.find(text))
         spans = [(start, end) for start, end, m in placed if m.kind == "item"]
         titles = _true_titles(text, spans, [other[:2] for other in (*ranges, *loose)])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.cues import BEFORE, Attitude
-from crs_core.understanding.judgements import NOT, RULED_OUT
+from crs_core.understanding.judgements import DEGREE, NOT, RULED_OUT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
 
 # In characters. Further away, words are about something else.
@@ -56,7 +56,8 @@ _TURN = re.compile(
 )
 # The value is the topic of what comes next: "¤? Yawn", "¤ and I don't get on".
 _TOPIC = re.compile(
-    rf"^(?:\?(?= (?:\w+ ){{0,2}}(?:{COMPLAINT})\W*$)| and (?:i|me)(?= (?:have )?{NOT})| ?=|s(?= ))"
+    rf"^(?:\?(?= (?:\w+ ){{0,2}}(?:{COMPLAINT})\W*$)| and (?:i|me)(?= (?:have )?{NOT})| ?=|"
+    rf"s(?= {DEGREE}(?:{NOT}|no|my|for|too|like|{COMPLAINT}|{AVERSION}|{PRAISE})\b))"
 )
 # From here on the clause describes what is wanted: "a ¤ that isn't stupid".
 _DESCRIPTION = re.compile(

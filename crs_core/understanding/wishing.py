@@ -70,13 +70,25 @@ class WishReader:
         self._statements = Statements(self.values, wordings, Ranges(catalog))
         self._references = References(catalog, self.values, wordings)
 
+    def unread(
+        self, messages: Sequence[Message], mentions: Sequence[list[Mention]]
+    ) -> Iterator[str]:
+        """The user's `descriptions` that need a meaning, once each and the latest first."""
+        seen = set[str]()
+        for message, found in zip(reversed(messages), reversed(mentions), strict=True):
+            said = self._statements.unread(message.content, found) if message.role == "user" else []
+            for words in reversed(said):
+                if words not in seen:
+                    seen.add(words)
+                    yield words
+
     def read(
         self,
         messages: Sequence[Message],
         mentions: Sequence[list[Mention]],
         meanings: Mapping[str, Meaning] | None = None,
     ) -> list[Wish]:
-        """The oldest first. `meanings` are those of some of the `descriptions`."""
+        """The oldest first. `meanings` are those of some of the `unread` words."""
         return deque(self.history(messages, mentions, meanings), maxlen=1).pop()
 
     def history(

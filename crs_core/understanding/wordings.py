@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 
-from crs_core.data.records import Catalog
+from crs_core.data.records import Catalog, Item
 from crs_core.understanding.attributes import ITEMS_PER_CATEGORY
 from crs_core.understanding.nicknames import (
     CLIPPED,
+    KNOWN_ITEMS,
     Misspelt,
     adjectives,
     blends,
@@ -27,6 +28,8 @@ ENOUGH_WORDS = 2000
 MOST_DESCRIPTIONS, MOST_MISSPELT = 20_000, 500
 
 _WORD = re.compile(r"[^\W\d_]+")
+_PAIR = re.compile(r"\b(\w+)[ -](?=(\w+))")
+_HYPHENATED = re.compile(r"\b([a-z]+)-([a-z]+)\b")
 _OWNER = re.compile(
     r"\b(?:(?:for )?(kid)(?:['’]?s|s['’])|(\w{3,20})['’]s|for (\w{3,20}))(?!\w)", re.I
 )
@@ -48,6 +51,12 @@ class Wordings:
         # The prose may have a real blend too, but seldom.
         self._blends = {w: two for w, two in blends(kinds).items() if prose[w] < ORDINARY_USES}
         self._short, self._forms = self._short_forms(kinds, prose), self._other_forms(kinds)
+        self._idioms = _idioms(sample, kinds)
+
+    def idioms(self, text: str) -> set[int]:
+        """The ends of the compounds that only look like a category, as "live action" does."""
+        pairs = _PAIR.finditer(text) if self._idioms else ()
+        return {p.end(2) for p in pairs if (p[1].lower(), p[2].lower()) in self._idioms}
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The values that the linker leaves, with their spans, which may overlap."""
@@ -112,3 +121,14 @@ class Wordings:
         }
         forms |= {form: spelt for spelt in reversed(kinds) for form in adjectives(spelt)}
         return {form: self._spelt[spelt] for form, spelt in forms.items()}
+
+
+def _idioms(items: Sequence[Item], categories: Container[str]) -> set[tuple[str, str]]:
+    """Those that several items' prose hyphenates, while none of them has the category."""
+    uses, meant = Counter[tuple[str, str]](), set[tuple[str, str]]()
+    for item in (item for item in items if "-" in item.description):
+        for pair in {p for p in _HYPHENATED.findall(item.description) if p[1] in categories}:
+            uses[pair] += 1
+            if any(pair[1] == v.casefold() for held in item.attributes.values() for v in held):
+                meant.add(pair)
+    return {pair for pair, count in uses.items() if count >= KNOWN_ITEMS} - meant

@@ -31,10 +31,13 @@ class Encoder:
         ("scary", [1, 0, 0, 0, 0.2]),
         ("comedy", [0, 1, 0, 0, 0]),
         ("zombies", [0.6, 0, 1, 0, 0.5]),
+        ("drama", [0, 0.5, 0, 0, 1]),
         ("shocker", [1, 0, 0, 1, 0]),
     )
+    calls = 0
 
     def vectors(self, texts):
+        self.calls += 1
         known = dict(self.WORDS)
         rows = [known.get(text.split(": ")[-1], [0, 0, 0, 0, 1]) for text in texts]
         return torch.tensor(rows, dtype=torch.float)
@@ -43,17 +46,32 @@ class Encoder:
         return False
 
 
-def test_a_word_means_the_category_that_it_is_near_unless_it_fits_every_item():
-    kinds = ("horror" if n < 10 else "comedy" for n in range(20))
+def meanings_of(counts, encoder):
+    kinds = (kind for kind, count in counts.items() for _ in range(count))
     items = (Item(str(n), "A", attributes={"kind": (kind,)}) for n, kind in enumerate(kinds))
-    meanings = Meanings(Encoder(), Catalog(tuple(items), ("kind",)), {"kind"})
-    found = meanings(
-        [Message("user", "a shocker, something blue, nothing scary, no zombies")], [[]]
-    )
+    return Meanings(encoder, Catalog(tuple(items), ("kind",)), {"kind"})
+
+
+def test_a_word_means_the_category_that_it_is_near_unless_it_fits_every_item():
+    meanings = meanings_of({"horror": 10, "comedy": 10}, Encoder())
+    found = meanings(["shocker", "blue", "scary", "zombies"])
     assert {words: (each.value, each.same) for words, each in found.items()} == {
         "scary": ("horror", True),
         "zombies": ("horror", False),
     }
+
+
+def test_words_take_one_call_to_the_encoder_and_none_once_they_fit_every_item():
+    encoder = Encoder()
+    meanings = meanings_of({"horror": 10, "comedy": 10}, encoder)
+    encoder.calls = 0
+    assert list(meanings(["scary", "shocker"])) == ["scary"] and encoder.calls == 1
+    assert not meanings(["shocker", "scary shocker", "kind"]) and encoder.calls == 1
+
+
+def test_a_rare_category_is_meant_only_by_another_name():
+    found = meanings_of({"horror": 4, "drama": 6, "comedy": 10}, Encoder())(["scary", "zombies"])
+    assert {words: each.value for words, each in found.items()} == {"scary": "horror"}
 
 
 @pytest.mark.parametrize(

@@ -181,6 +181,10 @@ def test_refusals(dataset, said, expected):
         ("something tarn directed", "+cy tarn"),
         ("is there a good comedy besides Opus Aa", "+comedy"),
         ("a mix of horror and comedy", "+horror +comedy"),
+        ("Bo Marsh's stuff", "+bo marsh"),
+        ("Bo Marsh's awful", "-bo marsh"),
+        ("I want a comedy Bo Marsh isn't in", "-bo marsh +comedy"),
+        ("ok do tarn instead", "+cy tarn"),
     ],
 )
 def test_a_message(text, expected):
@@ -279,9 +283,12 @@ def test_a_slip_is_read_unless_the_catalogue_has_it_as_a_word():
     items = [Item(str(n), "Opus", attributes={"kind": ("mystery",)}) for n in range(10)]
     items[0] = replace(items[0], description="a mystry man")
     catalog = Catalog(tuple(items), ("kind",))
-    assert list(Wordings(catalog, Values(catalog)).find("mysery mysetry mystry mastery")) == [
+    assert list(
+        Wordings(catalog, Values(catalog)).find("mysery mysetry mystry mastery mistery")
+    ) == [
         (0, 6, "mystery"),
         (7, 14, "mystery"),
+        (30, 37, "mystery"),
     ]
 
 
@@ -305,6 +312,50 @@ def test_plurals_clippings_and_particles(text, expected):
     catalog = Catalog(tuple(items), tuple(held))
     found = Wordings(catalog, Values(catalog)).find(text)
     assert list({value for _, _, value in found}) == expected
+
+
+def shop(descriptions, **columns):
+    """Reads a message. Each column has its items' values, with commas between them."""
+    rows = zip(*(column.split(",") for column in columns.values()), strict=True)
+    held = [{name: (value,) for name, value in zip(columns, row, strict=True)} for row in rows]
+    items = (Item(str(n), "Opus", None, descriptions[n], each) for n, each in enumerate(held))
+    catalog = Catalog(tuple(items), tuple(columns))
+    link, reader = Linker(catalog, Usage()).link, WishReader(catalog)
+    return lambda text: show(reader.read([Message("user", text)], [link(text)]))
+
+
+def test_a_compound_is_no_wish_for_a_category_that_its_items_lack():
+    prose = ["A live-action, all-action tale."] * 3 + ["An all-action tale."]
+    wished = shop(prose, kind="drama,drama,drama,action")
+    assert [wished("live action only"), wished("all action only")] == ["", "+action"]
+
+
+def test_a_long_surname_needs_no_prose_to_show_that_a_verb_leads_to_it():
+    wished = shop([""] * 3, maker="Al Marlowe,Al Marlowe,Al Marlowe")
+    assert wished("revisiting marlowe this winter with a blanket") == "+al marlowe"
+    assert wished("one that kit marlowe signed") == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Can you recommend a white tea?", "+white"),
+        ("Something floral, but no black tea", "-black +floral"),
+        ("something from Japan", "+japan"),
+        ("a Chinese one", "+china"),
+        ("under 6 euros", "+..5.99"),
+        ("nothing smoky", "-smoky"),
+    ],
+)
+def test_a_value_of_one_item_in_a_tiny_catalogue_is_a_wish(text, expected):
+    held = {"kind": "white,black,green", "origin": "China,India,Japan", "price": "5,6,7"}
+    assert shop([""] * 3, flavour="sweet,smoky,floral", **held)(text) == expected
+
+
+def test_only_words_that_no_rule_reads_need_a_meaning():
+    texts = ["a spooky one", "something odd?", "something animated, nothing odd, no spooky ones"]
+    messages = list(map(Message, ["user", "assistant", "user"], texts))
+    assert list(READER.unread(messages, link_messages(messages, LINKER))) == ["spooky", "odd"]
 
 
 def test_the_history_has_the_wishes_before_each_message():
@@ -350,6 +401,7 @@ def test_any_ranges_that_are_wished_for_make_valid_filters(parts):
         ("hi | Try Opus Aa | that was so funny", ""),
         ("hi | Try Opus Aa | funny!", ""),
         ("I'm a funny guy", ""),
+        ("I've seen enough scary ones", "-horror"),
     ],
 )
 def test_other_words_for_a_category_never_undo_what_is_said_outright(conversation, expected):
@@ -363,6 +415,8 @@ def test_other_words_for_a_category_never_undo_what_is_said_outright(conversatio
         ("who made it? | Cy Tarn. | show me more of his work", "+cy tarn"),
         ("who made it? | Cy Tarn. | my son wants something with him", ""),
         ("who is in it? | Cy Tarn and Bo Marsh. | show me more of his work", ""),
+        ("my son made me watch Cy Tarn. Any comedy he's not in?", "-cy tarn +comedy"),
+        ("I used to dislike Cy Tarn but I'll give him another go", "+cy tarn"),
         ("hi | Try Opus Bb | anything by the same director?", "+cy tarn"),
         ("we all get tired in a drama so thats out", "-drama"),
         ("hi | Anything to avoid? | horror | Anything else? | drama", "-horror -drama"),
