@@ -7,7 +7,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from ray.exceptions import RayActorError
 from starlette.exceptions import HTTPException
 
 from crs_core.errors import UserError
@@ -46,10 +45,6 @@ def answer_errors_in_json(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
         return _response(error.status_code, error.detail, error.headers)
-
-    @app.exception_handler(RayActorError)
-    async def lost(request: Request, error: RayActorError) -> JSONResponse:
-        return _response(503, "A model's process stopped. Try again.", {"Retry-After": "5"})
 
     @app.exception_handler(Exception)
     async def broken(request: Request, error: Exception) -> JSONResponse:

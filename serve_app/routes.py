@@ -1,23 +1,19 @@
-"""The HTTP routes, over handles to the recommender and the generator."""
+"""The HTTP routes, over the models."""
 
 import asyncio
-from collections.abc import Awaitable
-from typing import Literal, TypeVar
+from typing import Literal
 
 from fastapi import APIRouter, FastAPI, HTTPException
 from pydantic import BaseModel
-from ray.serve.handle import DeploymentHandle
 
 from crs_core.bundle.folder import Bundle
-from crs_core.inference.briefing import Reply, answer, brief, unranked
+from crs_core.inference.briefing import answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
 from serve_app.admission import GuardedRoute
-from serve_app.batches import Failure
 from serve_app.errors import ErrorBody, answer_errors_in_json
+from serve_app.models import Models
 
 HEALTH_TIMEOUT_SECONDS = 5
-
-Result = TypeVar("Result")
 
 
 class Health(BaseModel):
@@ -25,12 +21,7 @@ class Health(BaseModel):
     bundle_version: str
 
 
-def api(
-    bundle: Bundle,
-    recommender: DeploymentHandle | None,
-    generator: DeploymentHandle,
-    key_digest: bytes | None,
-) -> FastAPI:
+def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
     version, _ = bundle.version, bundle.catalog  # Read now, and not by the first request.
     app = FastAPI(title="crs", version=version, redoc_url=None)
     app.state.key_digest = key_digest
@@ -45,15 +36,15 @@ def api(
     async def recommend(query: Query) -> Recommendation:
         """Ranks the catalogue for a conversation."""
         query.check(bundle)
-        if recommender is None:  # Only a chat gets this far.
+        if not bundle.recommends:  # Only a chat gets this far.
             return unranked(version)
-        return await _result(recommender.rank.remote(query))
+        return await models.rank(query)
 
     @v1.post("/chat")
     async def chat(query: ChatQuery) -> ChatAnswer:
         """Ranks the catalogue, and writes the assistant's next message."""
         recommendation = await recommend(query)
-        reply: Reply = await _result(generator.reply.remote(brief(query, recommendation)))
+        reply = await models.reply(brief(query, recommendation))
         return answer(recommendation, reply)
 
     @app.get("/healthz", responses={503: {"model": ErrorBody}})
@@ -61,18 +52,10 @@ def api(
         """Succeeds only while the models are loaded and answering."""
         try:
             async with asyncio.timeout(HEALTH_TIMEOUT_SECONDS):
-                for model in filter(None, (recommender, generator)):
-                    await model.ready.remote()
+                await models.ready()
         except TimeoutError:
             raise HTTPException(503, "The models are not ready.", {"Retry-After": "5"}) from None
         return Health(bundle_version=version)
 
     app.include_router(v1)
     return app
-
-
-async def _result(call: Awaitable[Result | Failure]) -> Result:
-    outcome = await call
-    if isinstance(outcome, Failure):
-        raise HTTPException(outcome.status, outcome.message)
-    return outcome

@@ -1,6 +1,6 @@
 """Briefs become replies: a situation, a generator's draft, and its check."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from crs_core.bundle.folder import Bundle
@@ -38,6 +38,15 @@ class Replier:
 
     def reply(self, briefs: Sequence[Brief]) -> list[Reply]:
         return [trace.reply for trace in self.trace(briefs)]
+
+    def stream(
+        self, briefs: Sequence[Brief], wanted: Callable[[int], bool]
+    ) -> Iterator[tuple[int, str | Reply]]:
+        """Each row's checked sentences and then its reply, for as long as it is `wanted`."""
+        for row, reply in enumerate(self.reply(briefs)):
+            if wanted(row):
+                yield row, reply.text
+                yield row, reply
 
     def trace(self, briefs: Sequence[Brief]) -> list[Trace]:
         situations, names = list(map(self._situation, briefs)), list(map(self._name, briefs))
