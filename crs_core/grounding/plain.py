@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crs_core.data.facts import YEAR, Fact, item_text, long_words
+from crs_core.data.facts import YEAR, Fact, item_text, long_words, sentences
 from crs_core.data.records import Item
 from crs_core.grounding.claims import places
 from crs_core.grounding.evidence import Evidence
@@ -14,7 +14,7 @@ from crs_core.understanding.closings import closing
 from crs_core.understanding.intents import asks_why
 from crs_core.understanding.words import phrase
 
-NOTHING_LEFT = "Nothing in the catalogue is left that fits. What else would you consider?"
+NOTHING_LEFT = ("Nothing in the catalogue is left that fits.", "What else would you consider?")
 LONGEST_QUOTE = 400
 # "Oh!" and "Sure thing." promise a reply rather than give one.
 FEWEST_WORDS = 3
@@ -26,8 +26,8 @@ _FLAG = re.compile(r"(is|has|in|on|for|can) .+")
 _PLURAL = re.compile(r".*[^siu]s")
 
 
-def plain_reply(situation: Situation, chosen: Sequence[Piece], said: str = "") -> str:
-    """Sentences made from `chosen` that go on from `said`. Empty if that needs nothing more."""
+def plain_sentences(situation: Situation, chosen: Sequence[Piece], said: str = "") -> list[str]:
+    """Sentences made from `chosen` that go on from `said`. None if that needs nothing more."""
     subject, parts = situation.subject, []
     it = subject if subject and _only_of(subject, situation, said) else None
     if subject and situation.type == "recommendation" and not names(said, subject):
@@ -48,7 +48,7 @@ def plain_reply(situation: Situation, chosen: Sequence[Piece], said: str = "") -
         if sentence not in parts:
             parts.append(sentence)
             it = subject if item and subject and item.id == subject.id else None
-    return " ".join(parts) or _filler(situation, said)
+    return parts or sentences(_filler(situation, said))
 
 
 def names(text: str, item: Item) -> bool:

@@ -1,5 +1,6 @@
 """Choosing pieces by rule, where no selector is trained to."""
 
+from dataclasses import replace
 from functools import partial
 
 from crs_core.grounding.records import Cue, Draft, Piece, Situation
@@ -29,7 +30,7 @@ def with_answers(draft: Draft, situation: Situation) -> Draft:
     if situation.type == "chit-chat" and (answer := _plain_answer(draft, situation)) is not None:
         return Draft("", answer)
     missed = [piece for piece in _cued(situation, "asked") if piece not in draft.chosen]
-    return Draft(draft.text, (*draft.chosen, *missed))
+    return replace(draft, chosen=(*draft.chosen, *missed))
 
 
 def _plain_answer(draft: Draft, situation: Situation) -> tuple[Piece, ...] | None:

@@ -1,10 +1,10 @@
 """What a generator is given, and what it gives back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, get_args
 
-from crs_core.data.facts import Fact
+from crs_core.data.facts import Fact, sentences
 from crs_core.data.records import Item
 from crs_core.understanding.turns import Turn, TurnType
 
@@ -60,6 +60,8 @@ class Draft:
 
     text: str
     chosen: tuple[Piece, ...] = ()
+    finished: bool = True
+    """If not, `text` is what has `settled` so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,32 @@ class Exchange:
     uses: tuple[Piece, ...] | None = None
 
 
+Wanted = Callable[[int], bool]
+"""Whether anyone still waits for a row of the batch."""
+
+
+def every_row(row: int) -> bool:
+    return True
+
+
 class Writer(Protocol):
     """A generator at inference."""
 
-    def write(self, situations: Sequence[Situation]) -> list[Draft]: ...
+    def write(
+        self, situations: Sequence[Situation], wanted: Wanted = every_row
+    ) -> Iterator[tuple[int, Draft]]:
+        """Each row's draft as it grows: first with no text, and last finished.
+
+        A row that is not `wanted` is decoded no further.
+        """
+
+
+def settled(text: str) -> str:
+    """What `whole_sentences` will keep however `text` goes on, and one character more.
+
+    That character tells whether the mark before it ends a sentence.
+    """
+    text = text.rstrip(UNSPELT)  # The first bytes of a character decode to it.
+    if len(parts := sentences(text)) < 2:
+        return text
+    return text.rsplit(maxsplit=len(parts[-1].split()))[0] + " " + parts[-1][0]

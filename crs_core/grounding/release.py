@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from crs_core.data.facts import ABBREVIATIONS
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import names as names_item
-from crs_core.grounding.plain import plain_reply
-from crs_core.grounding.records import Piece, Situation
+from crs_core.grounding.plain import plain_sentences
+from crs_core.grounding.records import UNSPELT, Piece, Situation
 from crs_core.understanding.words import phrase
 
 _MARK = re.compile(r"[.!?…。！？\n]")
@@ -26,66 +25,79 @@ _SIGN_OFF = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Released:
-    """A sentence of the draft, or the plain ending. Texts are to be joined with a space."""
-
-    text: str
-    plain: bool
-
-
-def release(
-    chunks: Iterable[str], situation: Situation, chosen: Sequence[Piece], checker: Checker
-) -> Iterator[Released]:
+class Release:
     """The draft's sentences up to the first that fails, then a plain ending if one is needed.
 
-    `chunks` is read no further than it has to be, and where it is cut makes no difference.
+    With no `checker`, a sentence fails only if the generator could not spell it.
     """
-    check = checker.start(situation, chosen)
-    names = [name for item in check.items for name in (item.name, item.title)]
-    names += [v for item in check.items for values in item.attributes.values() for v in values]
-    owed = situation.subject if situation.type == "recommendation" else None
-    said: dict[str, str] = {}
-    for sentence in _sentences(chunks, names):
+
+    def __init__(
+        self, situation: Situation, chosen: Sequence[Piece], checker: Checker | None
+    ) -> None:
+        self._situation, self.chosen = situation, chosen
+        self._check = checker.start(situation, chosen) if checker else None
+        items = self._check.items if self._check else list(filter(None, [situation.subject]))
+        names = [name for item in items for name in (item.name, item.title)]
+        names += [v for item in items for values in item.attributes.values() for v in values]
+        self._names, self._read = _marked(names), 0
+        self._owed = situation.subject if situation.type == "recommendation" else None
+        self.said: list[str] = []
+        """To be joined with a space."""
+        self.over = self.plain = False
+
+    def more(self, text: str, finished: bool = True) -> list[str]:
+        """What may now be said, given the whole draft so far. How it grew makes no difference."""
+        before, failed = len(self.said), False
+        for sentence, end in _sentences(text, self._read, self._names, finished):
+            self._read = end
+            if self._check and self._needless(sentence):
+                continue
+            if failed := UNSPELT in sentence or not self._passes(sentence):
+                break
+            self.said.append(sentence)
+        self.over = failed or finished
+        if failed or (finished and self._wanting()):
+            self.plain = True
+            self.said += plain_sentences(self._situation, self.chosen, " ".join(self.said))
+        return self.said[before:]
+
+    def _passes(self, sentence: str) -> bool:
+        return self._check is None or self._check.passes(sentence)
+
+    def _needless(self, sentence: str) -> bool:
         words = phrase(sentence)
-        if words in said or not (words or said):
-            continue
-        if (
-            owed
-            and _SIGN_OFF.match(words)
-            and not names_item(" ".join([*said.values(), sentence]), owed)
-        ):
-            continue
-        if not check.passes(sentence):
-            break
-        said[words] = sentence
-        yield Released(sentence, plain=False)
-    else:
-        text = " ".join(said.values())
-        asked = [piece for piece in chosen if "asked" in piece.cues]
-        unanswered = asked and plain_reply(situation, asked, text)
-        if said and not unanswered and (owed is None or names_item(text, owed)):
-            return
-    yield Released(plain_reply(situation, chosen, " ".join(said.values())), plain=True)
+        if words in map(phrase, self.said) or not (words or self.said):
+            return True
+        return bool(_SIGN_OFF.match(words)) and self._owes(" ".join([*self.said, sentence]))
+
+    def _owes(self, text: str) -> bool:
+        return self._owed is not None and not names_item(text, self._owed)
+
+    def _wanting(self) -> bool:
+        """Whether the reply lacks its item, a fact that was asked for, or any word at all."""
+        text = " ".join(self.said)
+        if not (text and self._check):
+            return not text
+        asked = [piece for piece in self.chosen if "asked" in piece.cues]
+        return self._owes(text) or bool(asked and plain_sentences(self._situation, asked, text))
 
 
 def split_sentences(text: str, names: Iterable[str]) -> list[str]:
     """Never cuts inside one of `names`, after an initial, or before a bracket."""
-    return list(_sentences([text], names))
+    return [sentence for sentence, _ in _sentences(text, 0, _marked(names), final=True)]
 
 
-def _sentences(chunks: Iterable[str], names: Iterable[str]) -> Iterator[str]:
-    marked = [name for name in set(names) if _MARK.search(name)]
-    text = ""
-    for chunk in chunks:
-        text += chunk
-        while end := _first_end(text, marked, final=False):
-            yield text[:end].strip()
-            text = text[end:]
-    while text.strip():
-        end = _first_end(text, marked, final=True) or len(text)
-        yield text[:end].strip()
-        text = text[end:]
+def _marked(names: Iterable[str]) -> list[str]:
+    return [name for name in set(names) if _MARK.search(name)]
+
+
+def _sentences(text: str, start: int, names: list[str], final: bool) -> Iterator[tuple[str, int]]:
+    """Those from `start` that are sure to be complete, each with its end."""
+    while (rest := text[start:]).strip():
+        if not (end := _first_end(rest, names, final) or (len(rest) if final else 0)):
+            return
+        start += end
+        yield rest[:end].strip(), start
 
 
 def _first_end(text: str, names: list[str], final: bool) -> int | None:

@@ -36,23 +36,38 @@ class Pipeline:
         """What `/v1/chat` returns."""
         return next(self.chat_all([make_query(ChatQuery, messages, **fields)]))
 
+    def stream(
+        self, messages: Messages, **fields: Any
+    ) -> Iterator[Recommendation | str | ChatAnswer]:
+        """What `/v1/chat` streams: the items, each sentence once it is checked, then the whole."""
+        query = make_query(ChatQuery, messages, **fields)
+        query.check(self.bundle)
+        (ranked,) = self._ranked([query])
+        yield ranked
+        for _, part in self.replier.stream([brief(query, ranked)]):
+            yield part if isinstance(part, str) else answer(ranked, part)
+
     def recommend_all(self, queries: Sequence[Query]) -> Iterator[Recommendation]:
         """In batches and in order. All the queries are checked before the first is answered."""
         for batch in self._batches(queries, RANK_BATCH):
             yield from self._ranker.rank(batch)
 
     def chat_all(self, queries: Sequence[ChatQuery]) -> Iterator[ChatAnswer]:
-        return (answered for answered, _ in self.trace_all(queries))
+        for batch in self._batches(queries, REPLY_BATCH):
+            ranked = self._ranked(batch)
+            yield from map(answer, ranked, self.replier.reply(list(map(brief, batch, ranked))))
 
     def trace_all(self, queries: Sequence[ChatQuery]) -> Iterator[tuple[ChatAnswer, "Trace"]]:
         """Each answer with its pool and its unchecked draft, for evaluation."""
         for batch in self._batches(queries, REPLY_BATCH):
-            if self.bundle.recommends:
-                ranked = self._ranker.rank(batch)
-            else:
-                ranked = [unranked(self.bundle.version) for _ in batch]
+            ranked = self._ranked(batch)
             traces = self.replier.trace(list(map(brief, batch, ranked)))
             yield from ((answer(r, t.reply), t) for r, t in zip(ranked, traces, strict=True))
+
+    def _ranked(self, batch: Sequence[ChatQuery]) -> list[Recommendation]:
+        if self.bundle.recommends:
+            return self._ranker.rank(batch)
+        return [unranked(self.bundle.version) for _ in batch]
 
     def _batches(self, queries: Sequence[Q], size: int) -> list[Sequence[Q]]:
         for query in queries:

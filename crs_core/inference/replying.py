@@ -1,20 +1,21 @@
 """Briefs become replies: a situation, a generator's draft, and its check."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from crs_core.bundle.folder import Bundle
 from crs_core.click.generator.model import Generator
 from crs_core.click.generator.writer import ClickWriter
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import NOTHING_LEFT, plain_reply
+from crs_core.grounding.plain import NOTHING_LEFT
 from crs_core.grounding.reasons import reasons, with_answers
-from crs_core.grounding.records import Draft, Situation, Writer
-from crs_core.grounding.release import Released, release
+from crs_core.grounding.records import Draft, Piece, Situation, Wanted, Writer, every_row
+from crs_core.grounding.release import Release
 from crs_core.grounding.situations import Situations
 from crs_core.inference.briefing import Brief, Reply
 from crs_core.inference.device import best_device
-from crs_core.inference.schema import Knowledge
+from crs_core.inference.schema import Author, Knowledge
 from crs_core.knoformer.model import Knoformer
 from crs_core.recipes.options import GeneratorName
 from crs_core.understanding.restarts import since_restart
@@ -30,6 +31,33 @@ class Trace:
     reply: Reply
 
 
+@dataclass
+class _Replying:
+    """One reply under way."""
+
+    situation: Situation
+    author: Author
+    checker: Checker | None
+    nothing_left: bool
+    reply: Reply | None = None
+    _release: Release | None = None
+
+    def more(self, draft: Draft) -> Sequence[str]:
+        """The sentences that the draft so far lets out. After the last there is a `reply`."""
+        if self.nothing_left:
+            self.reply = Reply(" ".join(NOTHING_LEFT), "plain")
+            return NOTHING_LEFT
+        if self._release is None:
+            draft = with_answers(draft, self.situation) if self.checker else draft
+            self._release = Release(self.situation, draft.chosen, self.checker)
+        sentences = self._release.more(draft.text, draft.finished)
+        if self._release.over:
+            author = "plain" if self._release.plain else self.author
+            knowledge = tuple(map(_knowledge, self._release.chosen))
+            self.reply = Reply(" ".join(self._release.said), author, knowledge)
+        return sentences
+
+
 class Replier:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle, self._linker = bundle, bundle.linker
@@ -37,37 +65,52 @@ class Replier:
         self.writers = {name: _load(name, bundle) for name in bundle.generators}
 
     def reply(self, briefs: Sequence[Brief]) -> list[Reply]:
-        return [trace.reply for trace in self.trace(briefs)]
+        last = dict(self.stream(briefs))
+        return [cast(Reply, last[row]) for row in range(len(briefs))]
 
     def stream(
-        self, briefs: Sequence[Brief], wanted: Callable[[int], bool]
+        self, briefs: Sequence[Brief], wanted: Wanted = every_row
     ) -> Iterator[tuple[int, str | Reply]]:
-        """Each row's checked sentences and then its reply, for as long as it is `wanted`."""
-        for row, reply in enumerate(self.reply(briefs)):
-            if wanted(row):
-                yield row, reply.text
-                yield row, reply
+        """Each row's sentences as they pass the check, and then its whole reply.
+
+        A row is decoded no further once it is not `wanted`, or its check has failed.
+        """
+        rows = list(map(self._replying, briefs))
+
+        def open_(row: int) -> bool:
+            return rows[row].reply is None and wanted(row)
+
+        for row, draft in self._drafts(rows, open_):
+            if open_(row):
+                yield from ((row, sentence) for sentence in rows[row].more(draft))
+                if reply := rows[row].reply:
+                    yield row, reply
 
     def trace(self, briefs: Sequence[Brief]) -> list[Trace]:
-        situations, names = list(map(self._situation, briefs)), list(map(self._name, briefs))
-        drafts: dict[int, Draft] = {}
-        for name, writer in self.writers.items():
-            if rows := [n for n, wanted in enumerate(names) if wanted == name]:
-                drafts.update(zip(rows, writer.write([situations[n] for n in rows]), strict=True))
-        traces = []
-        for n, (brief, situation) in enumerate(zip(briefs, situations, strict=True)):
-            draft = drafts.get(n) or Draft("", reasons(situation))
-            if brief.nothing_left:
-                reply = Reply(NOTHING_LEFT, "plain")
-            else:
-                reply = self._released(draft, situation, names[n])
-            traces.append(Trace(situation, draft, reply))
-        return traces
+        """The same replies, with each draft written to its end."""
+        rows = list(map(self._replying, briefs))
+        drafts = dict(self._drafts(rows, every_row))
+        for n, row in enumerate(rows):
+            row.more(drafts[n])
+        return [
+            Trace(row.situation, drafts[n], cast(Reply, row.reply)) for n, row in enumerate(rows)
+        ]
 
-    def _name(self, brief: Brief) -> GeneratorName | None:
-        if brief.nothing_left or brief.generator == "plain":
-            return None
-        return brief.generator or next(iter(self.writers), None)
+    def _drafts(self, rows: Sequence[_Replying], wanted: Wanted) -> Iterator[tuple[int, Draft]]:
+        for author in ("plain", *self.writers):
+            own = [n for n, row in enumerate(rows) if row.author == author and wanted(n)]
+            if author == "plain":
+                yield from ((n, Draft("", reasons(rows[n].situation))) for n in own)
+            elif own:
+                yield from _among(
+                    own, self.writers[author], [rows[n].situation for n in own], wanted
+                )
+
+    def _replying(self, brief: Brief) -> _Replying:
+        first: Author = next(iter(self.writers), "plain")
+        author = "plain" if brief.nothing_left else brief.generator or first
+        checker = self._checker if self._bundle.recipe.chat.check else None
+        return _Replying(self._situation(brief), author, checker, brief.nothing_left)
 
     def _situation(self, brief: Brief) -> Situation:
         if brief.bundle_version != self._bundle.version:
@@ -78,23 +121,21 @@ class Replier:
         kind = brief.type if self._bundle.recommends else None
         return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.taste)
 
-    def _released(self, draft: Draft, situation: Situation, name: GeneratorName | None) -> Reply:
-        if self._bundle.recipe.chat.check:
-            draft = with_answers(draft, situation)
-            parts = list(release([draft.text], situation, draft.chosen, self._checker))
-        else:
-            parts = [Released(draft.text or plain_reply(situation, draft.chosen), not draft.text)]
-        knowledge = (
-            Knowledge(
-                text=piece.text,
-                source="catalog" if piece.item else "request",
-                index=piece.index,
-                item=piece.item.id if piece.item else None,
-            )
-            for piece in draft.chosen
-        )
-        text = " ".join(part.text for part in parts if part.text)
-        return Reply(text, "plain" if parts[-1].plain or not name else name, tuple(knowledge))
+
+def _among(
+    rows: Sequence[int], writer: Writer, situations: Sequence[Situation], wanted: Wanted
+) -> Iterator[tuple[int, Draft]]:
+    """One writer's drafts, numbered as in the whole batch."""
+    return ((rows[n], draft) for n, draft in writer.write(situations, lambda n: wanted(rows[n])))
+
+
+def _knowledge(piece: Piece) -> Knowledge:
+    return Knowledge(
+        text=piece.text,
+        source="catalog" if piece.item else "request",
+        index=piece.index,
+        item=piece.item.id if piece.item else None,
+    )
 
 
 def _load(name: GeneratorName, bundle: Bundle) -> Writer:

@@ -95,7 +95,6 @@ class Query(Record):
 class ChatQuery(Query):
     knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE)
     generator: Author | None = Field(None, description="By default the bundle's first.")
-    stream: Literal[False] = False
 
     @property
     def has_knowledge(self) -> bool:

@@ -1,6 +1,6 @@
 """Greedy and beam decoding, under the same rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,11 @@ from transformers import (
     LogitsProcessorList,
     MinNewTokensLengthLogitsProcessor,
     NoRepeatNGramLogitsProcessor,
+    StoppingCriteria,
+    StoppingCriteriaList,
 )
 
-from crs_core.grounding.records import UNSPELT
+from crs_core.grounding.records import UNSPELT, Wanted, every_row
 from crs_core.knoformer.dialogue import DialogueModule, Encoded
 
 NO_REPEAT = 5
@@ -34,53 +36,79 @@ class Steer:
 Steers = Sequence[Steer]
 
 
-def decode(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[tuple[str, bool]]:
-    """Each reply, and whether it ended by itself."""
+@dataclass(frozen=True)
+class Written:
+    text: str
+    finished: bool
+    cut_short: bool = False
+    """Whether it ran out of tokens."""
+
+
+def decode(
+    dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted
+) -> Iterator[tuple[int, Written]]:
+    """Each row's reply as it grows. With beams, nothing is known of it until the end."""
     search = greedy if dialogue.options.beams == 1 else beam_search
-    end, unknown, replies = dialogue.prompter.end, dialogue.tokenizer.token_to_id("<unk>"), []
-    for row in search(dialogue, encoded, steers):
-        ids = row[: row.index(end)] if end in row else row
+    end, unknown = dialogue.prompter.end, dialogue.tokenizer.token_to_id("<unk>")
+    over: set[int] = set()
+    for row, tokens in search(dialogue, encoded, steers, lambda n: n not in over and wanted(n)):
+        ids = tokens[: tokens.index(end)] if end in tokens else tokens
         if unknown in ids:  # Decoding would drop it, and "< 5 kg" would become "5 kg".
-            replies.append((dialogue.tokenizer.decode(ids[: ids.index(unknown)]) + UNSPELT, True))
+            over.add(row)
+            yield row, Written(dialogue.tokenizer.decode(ids[: ids.index(unknown)]) + UNSPELT, True)
         else:
-            replies.append((dialogue.tokenizer.decode(ids), end in row))
-    return replies
+            cut_short = len(ids) == dialogue.options.reply_tokens
+            yield (
+                row,
+                Written(dialogue.tokenizer.decode(ids), cut_short or end in tokens, cut_short),
+            )
 
 
-def beam_search(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[list[int]]:
+def beam_search(
+    dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
+) -> Iterator[tuple[int, list[int]]]:
+    if not (rows := list(filter(wanted, range(len(steers))))):
+        return
+    encoded = encoded.rows(rows)
     written = dialogue.model.generate(
         **encoded.arguments(),
         decoder_input_ids=_starts(dialogue, encoded),
         num_beams=dialogue.options.beams,
         max_new_tokens=dialogue.options.reply_tokens,
-        logits_processor=_rules(dialogue, steers),
+        logits_processor=_rules(dialogue, [steers[row] for row in rows]),
+        stopping_criteria=StoppingCriteriaList([Unwanted(rows, wanted)]),
     )
-    rows: list[list[int]] = written[:, len(dialogue.start) :].tolist()
-    return rows
+    for row, tokens in zip(rows, written[:, len(dialogue.start) :].tolist(), strict=True):
+        if wanted(row):
+            yield row, tokens
 
 
-def greedy(dialogue: DialogueModule, encoded: Encoded, steers: Steers) -> list[list[int]]:
-    """As one beam, but a finished row leaves the batch, and costs nothing more."""
+def greedy(
+    dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
+) -> Iterator[tuple[int, list[int]]]:
+    """As one beam, but a finished or unwanted row leaves the batch, and costs nothing more."""
     ids, cache, rules = _starts(dialogue, encoded), None, _rules(dialogue, steers)
     rows, written = list(range(len(steers))), [list[int]() for _ in steers]
+    end = dialogue.prompter.end
     for _ in range(dialogue.options.reply_tokens):
+        going = [n for n, row in enumerate(rows) if end not in written[row] and wanted(row)]
+        if not going:
+            break
+        if len(going) < len(rows):
+            if cache is not None:
+                cache.batch_select_indices(ids.new_tensor(going))
+            ids, rows = ids[going], [rows[place] for place in going]
+            encoded = Encoded(encoded.states[going], encoded.mask[going])
+            rules = _rules(dialogue, [steers[row] for row in rows])
         unread = ids if cache is None else ids[:, -1:]
         output = dialogue.model(
             **encoded.arguments(), decoder_input_ids=unread, cache=cache, use_cache=True
         )
         chosen, cache = rules(ids, output.logits[:, -1]).argmax(1), output.cache
+        ids = torch.cat([ids, chosen[:, None]], 1)
         for row, token in zip(rows, chosen.tolist(), strict=True):
             written[row].append(token)
-        ids = torch.cat([ids, chosen[:, None]], 1)
-        going = (chosen != dialogue.prompter.end).nonzero()[:, 0]
-        if not len(going):
-            break
-        if len(going) < len(rows):
-            cache.batch_select_indices(going)
-            ids, rows = ids[going], [rows[place] for place in going.tolist()]
-            encoded = Encoded(encoded.states[going], encoded.mask[going])
-            rules = _rules(dialogue, [steers[row] for row in rows])
-    return written
+            yield row, written[row]
 
 
 def _starts(dialogue: DialogueModule, encoded: Encoded) -> Tensor:
@@ -98,6 +126,17 @@ def _rules(dialogue: DialogueModule, steers: Steers) -> LogitsProcessorList:
             VariedOpenings(steers, start),
         ]
     )
+
+
+class Unwanted(StoppingCriteria):
+    """Ends the beams of a row that nobody waits for, so that the search may end sooner."""
+
+    def __init__(self, rows: Sequence[int], wanted: Wanted) -> None:
+        self._rows, self._wanted = rows, wanted
+
+    def __call__(self, input_ids: Tensor, scores: object, **_: object) -> Tensor:
+        over = torch.tensor([not self._wanted(row) for row in self._rows], device=input_ids.device)
+        return over.repeat_interleave(len(input_ids) // len(over))
 
 
 class CopyBonus(LogitsProcessor):

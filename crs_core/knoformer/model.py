@@ -1,7 +1,7 @@
 """Knoformer whole: pick pieces one at a time, then reply from them."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,8 +10,9 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from crs_core.data.facts import whole_sentences
 from crs_core.encoding.text import TextEncoder
-from crs_core.grounding.records import Draft, Piece, Situation
+from crs_core.grounding.records import Draft, Piece, Situation, Wanted, every_row, settled
 from crs_core.knoformer.decoding import Steer, decode
 from crs_core.knoformer.dialogue import DialogueModule, Encoded
 from crs_core.knoformer.lexical import by_context, shortlisted
@@ -61,15 +62,21 @@ class Knoformer(nn.Module):
             save_weights(self.selector, folder / "selector.safetensors")
 
     @torch.inference_mode()
-    def write(self, situations: Sequence[Situation]) -> list[Draft]:
+    def write(
+        self, situations: Sequence[Situation], wanted: Wanted = every_row
+    ) -> Iterator[tuple[int, Draft]]:
         situations = [shortlisted(situation, self.options.shortlist) for situation in situations]
         picks, encoded = self.select(situations)
         chosen = list(map(pieces_at, situations, picks))
-        written = decode(self.dialogue, encoded, list(map(self._steer, situations, chosen)))
-        return [
-            Draft(self.prompter.text(*reply, situation), pieces)
-            for reply, situation, pieces in zip(written, situations, chosen, strict=True)
-        ]
+        yield from enumerate(Draft("", pieces, finished=False) for pieces in chosen)
+        steers = list(map(self._steer, situations, chosen))
+        for row, written in decode(self.dialogue, encoded, steers, wanted):
+            text = written.text if written.finished else settled(written.text)
+            text = whole_sentences(text) if written.cut_short else text
+            yield (
+                row,
+                Draft(self.prompter.text(text, situations[row]), chosen[row], written.finished),
+            )
 
     @torch.inference_mode()
     def loss(

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from tokenizers import Tokenizer
 
-from crs_core.data.facts import whole_sentences
 from crs_core.errors import UserError
-from crs_core.grounding.records import Piece, Situation
+from crs_core.grounding.records import UNSPELT, Piece, Situation
 from crs_core.recipes.options import KnoformerOptions
 
 # Written for the subject's name, which no vocabulary could spell for every catalogue.
@@ -64,13 +63,13 @@ class Prompter:
         most = self._options.reply_tokens
         return [*self._ids(text, most), self.end][:most]
 
-    def text(self, written: str, ended: bool, situation: Situation) -> str:
-        """A reply that ran out of tokens loses its unfinished sentence."""
-        text = " ".join((written if ended else whole_sentences(written)).split())
+    def text(self, written: str, situation: Situation) -> str:
+        """With the subject's name in its slot."""
+        text = " ".join(written.split())
         if (subject := situation.subject) is not None:
             return _SLOT.sub(lambda _: subject.name, text)
         # Beside a catalogue it has learnt the slot, which now has nothing to stand for.
-        return "" if situation.type and _SLOT.search(text) else text
+        return _SLOT.sub(UNSPELT, text) if situation.type else text
 
     def _history(self, situation: Situation, room: int) -> list[int]:
         budget, tokens = self._options.context_tokens, list[int]()

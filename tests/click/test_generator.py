@@ -21,6 +21,10 @@ PROMPTS = [
 ]
 
 
+def decoded(generator, prompts):
+    return list({row: reply for row, reply, _ in decode(generator, prompts)}.values())
+
+
 def build(*settings, noise=0.3):
     torch.manual_seed(0)
     generator = Generator.pretrained(load_recipe("smoke", settings)).eval()
@@ -78,16 +82,16 @@ def test_decoding_in_a_batch_equals_decoding_alone():
     generator = build()
     with torch.no_grad():  # Makes the rows end at different steps.
         generator.decoder.wte.weight[generator.end] *= 3
-    replies = decode(generator, PROMPTS)
-    assert replies == [decode(generator, [prompt])[0] for prompt in PROMPTS]
+    replies = decoded(generator, PROMPTS)
+    assert replies == [decoded(generator, [prompt])[0] for prompt in PROMPTS]
     assert len({len(reply.before) for reply in replies}) > 1
 
 
 def test_cached_decoding_writes_what_training_would_score_highest(monkeypatch):
     monkeypatch.setattr("crs_core.click.generator.decoding.NO_REPEAT", 99)
-    monkeypatch.setattr("crs_core.click.generator.decoding._finished", lambda _, ids: ids)
+    monkeypatch.setattr("crs_core.click.generator.decoding._reply", lambda _, ids: (ids, True))
     generator = build("click.reply_tokens=12")
-    written, prompt = decode(generator, PROMPTS)[1], generator.prompt_ids(PROMPTS[1])
+    written, prompt = decoded(generator, PROMPTS)[1], generator.prompt_ids(PROMPTS[1])
     ids = generator.embed(torch.tensor([prompt + written]))
     states = generator.decoder(inputs_embeds=ids, use_cache=False, **generator.memory(PROMPTS[1:2]))
     logits = states.last_hidden_state[0, len(prompt) - 1 : -1] @ generator.decoder.wte.weight.T
@@ -99,7 +103,7 @@ def test_only_a_recommendation_holds_the_slot_and_only_once():
     with torch.no_grad():  # The slot now beats every other token.
         generator.decoder.ln_f.bias[0] = 100
         generator.slot_vectors[1, 0] = 100
-    texts = [r.text(ITEM) for r in decode(generator, PROMPTS)]
+    texts = [r.text(ITEM) for r in decoded(generator, PROMPTS)]
     assert [text.count(ITEM.name) for text in texts] == [1, 0, 0]
 
 

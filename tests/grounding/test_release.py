@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from crs_core.data.facts import Fact, item_facts
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import fact_sentence, plain_reply
+from crs_core.grounding.plain import fact_sentence, plain_sentences
 from crs_core.grounding.records import Piece, Situation
-from crs_core.grounding.release import Released, release, split_sentences
+from crs_core.grounding.release import Release, split_sentences
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import Turn
 
@@ -88,17 +88,19 @@ def test_splitting(sentences):
     ],
 )
 def test_release(draft, kept, ending):
-    expected = [Released(text, False) for text in kept]
-    expected += [] if ending is None else [Released(ending, True)]
-    assert list(release([draft], situation(), facts(ALIEN, 1), CHECKER)) == expected
+    release = Release(situation(), facts(ALIEN, 1), CHECKER)
+    said = release.more(draft)
+    assert (said[: len(kept)], " ".join(said[len(kept) :])) == (kept, ending or "")
+    assert release.plain == (ending is not None)
 
 
-def test_the_draft_is_read_no_further_than_needed():
-    chunks = iter(["Try Alien (1979).", " It", " is comedy.", " Do", " watch", " it."])
-    released = release(chunks, situation(), [], CHECKER)
-    assert next(released) == Released("Try Alien (1979).", False)
-    assert list(released) == [Released("", True)]
-    assert list(chunks) == [" watch", " it."]
+def test_a_sentence_is_judged_as_soon_as_the_next_begins():
+    release = Release(situation(), [], CHECKER)
+    assert release.more("Try Alien (1979).", finished=False) == []
+    assert release.more("Try Alien (1979). I", finished=False) == ["Try Alien (1979)."]
+    assert not release.over
+    assert release.more("Try Alien (1979). It is comedy. D", finished=False) == []
+    assert release.over and release.plain
 
 
 @pytest.mark.parametrize(
@@ -142,7 +144,7 @@ def test_fact_sentences(attribute, values, expected):
     ],
 )  # fmt: skip
 def test_plain_replies(given_, chosen, said, expected):
-    assert plain_reply(given_, chosen, said) == expected
+    assert " ".join(plain_sentences(given_, chosen, said)) == expected
 
 
 PARTS = [MIA.name, "Mamma Mia!", "Alien (1979)", "Try", "it is", "Dr.", "(", '"', "。", *". ! ?\n"]
@@ -152,12 +154,12 @@ PARTS = [MIA.name, "Mamma Mia!", "Alien (1979)", "Try", "it is", "Dr.", "(", '"'
 @given(st.lists(st.sampled_from([*PARTS, " ", ". "]), max_size=14), st.sets(st.integers(0, 99)))
 def test_where_a_draft_is_cut_makes_no_difference(parts, cuts):
     draft, cuts = "".join(parts), sorted(cuts)
-    pieces = [draft[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-    whole, *others = (
-        list(release(chunks, situation(), facts(ALIEN, 1), CHECKER))
-        for chunks in ([draft], pieces, draft)
-    )
-    assert others == [whole, whole]
+    whole = Release(situation(), facts(ALIEN, 1), CHECKER).more(draft)
+    for ends in (cuts, range(len(draft))):
+        release, said = Release(situation(), facts(ALIEN, 1), CHECKER), []
+        for text, finished in [*((draft[:end], False) for end in ends), (draft, True)]:
+            said += [] if release.over else release.more(text, finished)
+        assert said == whole
 
 
 POOL = [piece for of in ITEMS for piece in facts(of)]
@@ -174,7 +176,7 @@ def test_plain_replies_pass_the_check(subject, kind, data):
     pieces = st.one_of(*map(st.sampled_from, (facts(subject), POOL, notes)))
     chosen = data.draw(st.lists(pieces, max_size=4))
     given_ = situation(subject, kind)
-    reply = plain_reply(given_, chosen)
-    released = list(release([reply], given_, chosen, CHECKER))
-    assert released
-    assert not released[-1].plain, reply
+    reply = " ".join(plain_sentences(given_, chosen))
+    release = Release(given_, chosen, CHECKER)
+    assert release.more(reply)
+    assert not release.plain, reply

@@ -2,10 +2,10 @@ import pytest
 
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import plain_reply
+from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.reasons import reasons, with_answers
 from crs_core.grounding.records import Draft, Taste
-from crs_core.grounding.release import release
+from crs_core.grounding.release import Release
 from crs_core.grounding.situations import Situations
 from crs_core.practice.exchanges import Practice
 from crs_core.understanding.linker import Linker, Usage
@@ -108,9 +108,9 @@ def test_a_draft_that_is_beside_the_point_gives_way_to_a_plain_answer(said, tast
     turns = [Turn("user", "Glass Orchard", ("2",)), Turn("assistant", "Try Salt Roads", ("1",))]
     situation = build([*turns, Turn("user", said)], "chit-chat", None, taste=taste)
     draft = with_answers(Draft("What a year.", situation.pool[-1:]), situation)
-    assert (draft.text, plain_reply(situation, draft.chosen)) == ("", expected)
-    checked = release([expected], situation, draft.chosen, Checker(Linker(CATALOG, Usage())))
-    assert not any(part.plain for part in checked)
+    assert (draft.text, " ".join(plain_sentences(situation, draft.chosen))) == ("", expected)
+    release = Release(situation, draft.chosen, Checker(Linker(CATALOG, Usage())))
+    assert release.more(expected) and not release.plain
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,8 @@ def test_practice_replies_pass_the_check_and_use_their_own_pool():
     for e in exchanges:
         assert e.uses
         assert set(map(id, e.uses)) <= set(map(id, e.situation.pool))
-        assert not list(release([e.reply], e.situation, e.uses, checker))[-1].plain, e.reply
+        release = Release(e.situation, e.uses, checker)
+        assert release.more(e.reply) and not release.plain, e.reply
     assert len({exchange.reply for exchange in exchanges}) > 60
 
 

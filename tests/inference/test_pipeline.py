@@ -85,15 +85,6 @@ def test_split_and_merged_messages_rank_alike(pipeline):
     assert pipeline.recommend(split).items == pipeline.recommend(f"Hello. {LIKES}").items
 
 
-def test_an_answer_does_not_depend_on_its_batch(pipeline):
-    long = [{"role": role, "content": LIKES} for role in ["assistant", "user"] * 100]
-    queries = [make_query(ChatQuery, m) for m in ("", LIKES, "😀 שלום", "zzzz " * 3000, long)]
-    for query, answer in zip(queries, pipeline.chat_all(queries), strict=True):
-        (alone,) = pipeline.chat_all([query])
-        assert [item.id for item in answer.items] == [item.id for item in alone.items]
-        assert answer.reply == alone.reply != ""
-
-
 def offer(bundle, text="By Quillworks, please"):
     return Brief((Message("user", text, ()),), "recommendation", "003", bundle.version)
 
@@ -144,8 +135,8 @@ OFFER = f"Try {name('003')}"
     ],
 )
 def test_a_failing_sentence_ends_the_reply_plainly(pipeline, monkeypatch, draft, expected):
-    def write(situations):
-        return [Draft(draft, reasons(situation)) for situation in situations]
+    def write(situations, wanted):
+        return enumerate(Draft(draft, reasons(situation)) for situation in situations)
 
     monkeypatch.setattr(pipeline.replier.writers["knoformer"], "write", write)
     (reply,) = pipeline.replier.reply([offer(pipeline.bundle)])

@@ -16,6 +16,10 @@ from crs_core.understanding.turns import Turn
 from tests.pools import ALONE, FACTS, ODD_POOLS
 
 
+def written(model, cases):
+    return list(dict(model.write(cases)).values())
+
+
 def build(*settings):
     torch.manual_seed(0)
     recipe = load_recipe("smoke", [*ALONE, *(f"knoformer.{setting}" for setting in settings)])
@@ -102,8 +106,7 @@ def test_the_slot_stands_for_the_subject_alone():
     reply = r"Try Up \1 東 (2009), or ask a@b.org."
     written = bytes(prompter.reply(reply, case)[:-1])
     assert len(written) == len("Try @, or ask a@b.org.")
-    assert prompter.text("Try @, or ask a@b.org.", True, case) == reply
-    assert prompter.text("Try @. It is about", False, case) == r"Try Up \1 東 (2009)."
+    assert prompter.text("Try @, or ask a@b.org.", case) == reply
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +121,7 @@ def unstopped():
     )
 )
 def test_no_piece_is_picked_twice_or_from_the_padding(unstopped, pools):
-    drafts = unstopped.write([situation(pool, "owls?") for pool in pools])
+    drafts = written(unstopped, [situation(pool, "owls?") for pool in pools])
     for pool, draft in zip(pools, drafts, strict=True):
         texts = [pool[piece.index] for piece in draft.chosen]
         assert len(texts) == len(set(texts)) == min(4, len(set(pool)))
@@ -129,7 +132,7 @@ def test_a_draft_does_not_depend_on_its_batch(beams):
     model, _ = build(f"beams={beams}", "reply_tokens=8")
     cases = [situation(pool, "Hm. " * n, "owls?") for n, pool in enumerate(ODD_POOLS.values())]
     cases += [Situation((Turn("user", text),), (), "question") for text in "ab"]
-    assert model.write(cases) == [model.write([case])[0] for case in cases]
+    assert written(model, cases) == [written(model, [case])[0] for case in cases]
 
 
 @torch.inference_mode()
@@ -141,12 +144,12 @@ def test_greedy_decoding_is_the_librarys_though_rows_leave_early():
         [Steer(), Steer(1), Steer(2, [5]), Steer(None, [6, 7])] * 2,
     )
     # The end becomes a near twin of a token that only some rows write.
-    first = greedy(model.dialogue, encoded, steers)[1]
+    first = dict(greedy(model.dialogue, encoded, steers))[1]
     head = model.dialogue.model.get_output_embeddings().weight
     head[end] = 1.05 * head[first[6]]
-    ours = greedy(model.dialogue, encoded, steers)
+    ours = list(dict(greedy(model.dialogue, encoded, steers)).values())
     assert len(set(map(len, ours))) > 1
-    theirs = beam_search(model.dialogue, encoded, steers)
+    theirs = dict(beam_search(model.dialogue, encoded, steers)).values()
     assert ours == [row[: len(mine)] for row, mine in zip(theirs, ours, strict=True)]
 
 
@@ -161,7 +164,7 @@ def test_selection_hands_on_the_encoding_of_its_final_picks(unstopped):
 @pytest.mark.parametrize("beams", [1, 2])
 def test_the_copy_bonus_favours_each_replys_own_pieces(beams):
     model, _ = build("copy_bonus=50", "reply_tokens=8", f"beams={beams}")
-    drafts = model.write([situation([letters], "?") for letters in ("abc", "xyz")])
+    drafts = written(model, [situation([letters], "?") for letters in ("abc", "xyz")])
     assert [draft.text.strip("abc") == "" for draft in drafts] == [True, False]
     assert drafts[1].text.strip("xyz") == ""
 

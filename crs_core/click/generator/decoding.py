@@ -1,6 +1,6 @@
 """Greedy decoding, under the rule that a recommendation names its item exactly once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from transformers import DynamicCache, EncoderDecoderCache
@@ -9,12 +9,16 @@ from crs_core.click.generator.model import Generator
 from crs_core.click.generator.prompts import Prompt, Slotted
 from crs_core.data.facts import whole_sentences
 from crs_core.encoding.text import padded
+from crs_core.grounding.records import Wanted, every_row, settled
 
 NO_REPEAT = 3
 
 
 @torch.inference_mode()
-def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Slotted]:
+def decode(
+    generator: Generator, prompts: Sequence[Prompt], wanted: Wanted = every_row
+) -> Iterator[tuple[int, Slotted, bool]]:
+    """Each row's reply as far as it has settled, and whether it is finished."""
     device = generator.shortlist.device
     ids, mask = padded([generator.prompt_ids(prompt) for prompt in prompts], device, "left")
     candidates, memory = generator.candidates(ids, mask), generator.memory(prompts)
@@ -24,6 +28,17 @@ def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Slotted]:
     written: list[list[int]] = [[] for _ in prompts]
     rows = torch.arange(len(prompts), device=device)
     for _ in range(generator.options.reply_tokens):
+        going = [
+            place
+            for place, row in enumerate(rows.tolist())
+            if generator.end not in written[row] and wanted(row)
+        ]
+        if not going:
+            break
+        if len(going) < len(rows):  # Finished and unwanted rows leave, and cost nothing more.
+            cache.batch_select_indices(rows.new_tensor(going))
+            rows, ids, mask = rows[going], ids[going], mask[going]
+            memory = {name: value[going] for name, value in memory.items()}
         output = generator.decoder(
             inputs_embeds=generator.embed(ids),
             attention_mask=mask,
@@ -37,17 +52,10 @@ def decode(generator: Generator, prompts: Sequence[Prompt]) -> list[Slotted]:
             banned = _banned(generator, prompts[row], written[row])
             logits[place, [column[token] for token in banned]] = -torch.inf
         chosen = candidates.tokens[logits.argmax(1)]
+        ids, mask = chosen[:, None], torch.cat([mask, mask.new_ones(len(rows), 1)], 1)
         for row, token in zip(rows.tolist(), chosen.tolist(), strict=True):
             written[row].append(token)
-        going = (chosen != generator.end).nonzero()[:, 0]
-        if not len(going):
-            break
-        if len(going) < len(rows):  # Finished rows leave, and cost nothing more.
-            cache.batch_select_indices(going)
-            rows, mask = rows[going], mask[going]
-            memory = {name: value[going] for name, value in memory.items()}
-        ids, mask = chosen[going, None], torch.cat([mask, mask.new_ones(len(rows), 1)], 1)
-    return [_finished(generator, row) for row in written]
+            yield row, *_reply(generator, written[row])
 
 
 def _banned(generator: Generator, prompt: Prompt, written: list[int]) -> list[int]:
@@ -62,11 +70,13 @@ def _banned(generator: Generator, prompt: Prompt, written: list[int]) -> list[in
     ]
 
 
-def _finished(generator: Generator, written: list[int]) -> Slotted:
+def _reply(generator: Generator, written: list[int]) -> tuple[Slotted, bool]:
     """A reply that ran out of tokens loses its unfinished sentence."""
     if written[-1] == generator.end:
-        return generator.reply_from(written[:-1])
+        return generator.reply_from(written[:-1]), True
+    cut_short = len(written) == generator.options.reply_tokens
+    keep: Callable[[str], str] = whole_sentences if cut_short else settled
     reply = generator.reply_from(written)
     if reply.after is None:
-        return Slotted(whole_sentences(reply.before))
-    return Slotted(reply.before, whole_sentences(reply.after))
+        return Slotted(keep(reply.before)), cut_short
+    return Slotted(reply.before, keep(reply.after)), cut_short

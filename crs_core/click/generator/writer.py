@@ -1,12 +1,12 @@
 """CLICK's generator behind the interface that it shares with Knoformer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from crs_core.click.generator.decoding import decode
 from crs_core.click.generator.model import Generator
 from crs_core.click.generator.prompts import Prompt, context_text
 from crs_core.grounding.reasons import reasons
-from crs_core.grounding.records import Draft, Situation
+from crs_core.grounding.records import Draft, Piece, Situation, Wanted, every_row
 
 
 class ClickWriter:
@@ -15,25 +15,23 @@ class ClickWriter:
     def __init__(self, generator: Generator) -> None:
         self._generator, self._options = generator, generator.options
 
-    def write(self, situations: Sequence[Situation]) -> list[Draft]:
+    def write(
+        self, situations: Sequence[Situation], wanted: Wanted = every_row
+    ) -> Iterator[tuple[int, Draft]]:
         """It never learnt to answer questions about an item. They get plain sentences."""
-        facts = self._options.facts
-        drafts = [Draft("", reasons(s) if facts else ()) for s in situations]
-        prompts = {
-            n: self._prompt(situation, drafts[n])
-            for n, situation in enumerate(situations)
-            if situation.type == "recommendation" or not drafts[n].chosen
-        }
-        written = decode(self._generator, list(prompts.values())) if prompts else []
-        for (n, prompt), reply in zip(prompts.items(), written, strict=True):
-            drafts[n] = Draft(reply.text(prompt.item), drafts[n].chosen)
-        return drafts
+        chosen = [reasons(situation) if self._options.facts else () for situation in situations]
+        rows = [n for n, s in enumerate(situations) if s.type == "recommendation" or not chosen[n]]
+        yield from ((n, Draft("", pieces, n not in rows)) for n, pieces in enumerate(chosen))
+        if rows := list(filter(wanted, rows)):
+            prompts = [self._prompt(situations[row], chosen[row]) for row in rows]
+            for n, reply, finished in decode(self._generator, prompts, lambda n: wanted(rows[n])):
+                yield rows[n], Draft(reply.text(prompts[n].item), chosen[rows[n]], finished)
 
-    def _prompt(self, situation: Situation, draft: Draft) -> Prompt:
+    def _prompt(self, situation: Situation, chosen: Sequence[Piece]) -> Prompt:
         texts = [turn.text for turn in situation.turns]
         return Prompt(
             context_text(texts, self._options.context_tokens),
             situation.type or "chit-chat",
             situation.subject if situation.type == "recommendation" else None,
-            [piece.fact for piece in draft.chosen if piece.fact],
+            [piece.fact for piece in chosen if piece.fact],
         )
