@@ -7,7 +7,7 @@ from crs_core.data.facts import ABBREVIATIONS
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import names as names_item
 from crs_core.grounding.plain import plain_sentences
-from crs_core.grounding.records import UNSPELT, Piece, Situation
+from crs_core.grounding.records import Piece, Situation
 from crs_core.understanding.words import phrase
 
 _MARK = re.compile(r"[.!?…。！？\n]")
@@ -28,7 +28,7 @@ _SIGN_OFF = re.compile(
 class Release:
     """The draft's sentences up to the first that fails, then a plain ending if one is needed.
 
-    With no `checker`, a sentence fails only if the generator could not spell it.
+    With no `checker`, every sentence goes out as it is.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class Release:
             self._read = end
             if self._check and self._needless(sentence):
                 continue
-            if failed := UNSPELT in sentence or not self._passes(sentence):
+            if failed := self._check is not None and not self._check.passes(sentence):
                 break
             self.said.append(sentence)
         self.over = failed or finished
@@ -60,9 +60,6 @@ class Release:
             self.plain = True
             self.said += plain_sentences(self._situation, self.chosen, " ".join(self.said))
         return self.said[before:]
-
-    def _passes(self, sentence: str) -> bool:
-        return self._check is None or self._check.passes(sentence)
 
     def _needless(self, sentence: str) -> bool:
         words = phrase(sentence)
