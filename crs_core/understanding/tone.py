@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass
 
 from crs_core.understanding.attitudes import plain
-from crs_core.understanding.cues import BEFORE, NOT, Attitude
+from crs_core.understanding.cues import BEFORE, Attitude
+from crs_core.understanding.judgements import NOT, RULED_OUT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
 
 # In characters. Further away, words are about something else.
@@ -19,7 +20,8 @@ NEAR, SUBJECT_WORDS = 7, 3
 
 _BREAK = re.compile(
     r"([\n.!?;:,()…—–]| - |(?<!thing )\bbut\b|\b(?:(?:al)?though|because|cause|unless|while|"
-    r"(?:so|and)(?= (?:i|im|id|ive|we|it|now|no|please|maybe|any\w*|some\w*)\b))\b)"
+    r"(?:so|and)(?= (?:i|im|id|ive|we|it|its|thats?|those|theyre|now|no|none|please|maybe|any\w*|"
+    r"some\w*)\b))\b)"
 )
 _AVERSE = re.compile(rf"\b(?:{AVERSION})\b")
 _NEGATIVE = re.compile(rf"\b(?:{AVERSION}|{COMPLAINT})\b")
@@ -31,7 +33,8 @@ _DENIAL = re.compile(
 _HEDGE = re.compile(
     rf"\b(?:{NOT} (?:\w+ )?(?:you|we|they|suppose|familiar|reali[sz]e|think of|decide|choose|find|"
     r"remember|know|sure|seen?|watched|read|had|tried|heard|object|picky|fussy|matter|believe|"
-    rf"live without|miss)|{NOT} (?:just|only|(?:gonna|going to|to) lie)|why {NOT}|if not|havent|"
+    rf"live without|miss(?:es)?|given|explored|got(?:ten)? a?round)|"
+    rf"{NOT} (?:just|only|(?:gonna|going to|to) lie)|why {NOT}|if not|havent|"
     r"(?:good|old|funny) enough|no (?:idea|matter|clue|stranger|one)|"
     r"(?:not|nothing) (?:too|so|very|overly) \w+$|(?:is|was)nt (?:it|s?he|that was))\b"
 )
@@ -49,7 +52,7 @@ _SENT_AWAY = re.compile(r"\b(?:leave|keep|cut|take|count|rule|cross) (?:\w+ )?$"
 _ELSEWHERE = re.compile(r"(?: \w+)? (?:out|off|away|aside|alone|behind|at (?:home|the)|to your)")
 # What comes before these is not said of the value: "I can't sleep so put on a ¤".
 _TURN = re.compile(
-    r"\b(?:so|and|then|(?<!people )like|such as|as long as|only|if|just(?= an?\b))(?= )"
+    r"\b(?:so|and|then|(?<!people )like|such as|as long as|only|if|just(?= an?\b| $))(?= )"
 )
 # The value is the topic of what comes next: "¤? Yawn", "¤ and I don't get on".
 _TOPIC = re.compile(
@@ -66,7 +69,8 @@ _VERB = re.compile(
     r"keep|bore|drive|remind|look)s?|goes|go|all|\w+(?= (?:me|us|my|not(?! too))\b))\b(?! you)"
 )
 _ASKING = re.compile(
-    r"(?:(?:hi|hey|so|and|ok) )?(?:wh(?:at|ich|o|ere)s?|how|is|are|do|does|did|can|could|any)\b"
+    r"(?:(?:hi|hey|so|and|ok) )?(?!who has)"
+    r"(?:wh(?:at|ich|o|ere)s?|how|is|are|do|does|did|can|could|any)\b"
 )
 _ONE_OF = re.compile(r"\b(?:an?|some) (?:\w+ ){0,2}$")
 # What a thing does to the speaker, or is likened to, is a complaint unless it is praise.
@@ -74,18 +78,33 @@ _EFFECT = re.compile(
     r"\b(?:(?:make|give|leave|put|drive|send|turn)s? (?:me|us|my)(?! feel)|"
     r"keeps? me (?:up|awake)|(?:feels?|is|are) like)\b"
 )
-_FILL = r"(?:(?:i|im|id|we|me|us|my \w+|really|just|sure|do|am|so|oh|god|please|absolutely) ){0,3}"
+_FILL = (
+    r"(?:(?:i|im|id|we|me|us|my \w+|which|really|just|sure|do|am|so|oh|god|please|absolutely) )"
+    r"{0,3}"
+)
 # A whole clause that takes back what was named: "but not me", "never again", "I can't".
 _TAKEN_BACK = re.compile(
     rf"{_FILL}(?:(?!ha[vs]){NOT}|no(?= \w)|nah|(?:hard |ill )?pass|{AVERSION})"
     r"(?: (?:me|us|for|so|much|now|today|tonight|this time|any ?more|again|ever|way|thanks?|you"
-    r"(?<=thank you)|chance|at all|right|really|stand|face|do|them|of|those|more|happening)){0,4}"
+    r"(?<=thank you)|chance|at all|right|really|stand|face|do|them|of|those|more|happening|"
+    r"want|like)){0,4}|"
+    rf"{_FILL}(?:none of|(?:some|any)thing (?:other than|but|except)|(?:dont|never) (?:get|got)) "
+    r"(?:that|those|them|it)(?: please)?|"
+    rf"(?:its|thats|theyre|(?:it|that|they|those) (?:is|are)) (?:\w+ly )?(?:{RULED_OUT})"
 )
 _ASKS_FOR_IT = re.compile(
     r"\b(?:(?:love|want|need|give me|got|have|recommend|suggest|find me|know) (?:it|that|them|one|"
     r"some|any|more|another)(?: please)?$|more (?:of|please|like)|the point|bring it|"
     r"(?:good|best) ones?)\b"
 )
+_REFERS_BACK = re.compile(r"\b(?:its?|thats?|th(?:ey|eyre|em|ose)|s?hes?|him|her|my fav\w*)\b")
+_UNLESS = re.compile(rf"^if (?:\w+ ){{1,2}}{NOT} (?:an? )?$")
+_ONLY = re.compile(
+    rf"\b(?:{NOT}|refuses? to) (?:\w+ )?anything (?:but|except|other than|(?:that |which )?"
+    r"(?:isnt|is not|thats not)) (?:an? )?$|"
+    r"\b(?:never|cant) (?:have|get|be|watch|read) too m\w+ $"
+)
+_CONSEQUENCE = re.compile(r"\b(?:i|im|ill|we|were|my)\b.*")
 _ASKS_FOR_ANOTHER = re.compile(
     r"\b(?:\w+thing else|different|instead|a change|surprise me|lighter)\b"
 )
@@ -113,6 +132,8 @@ class Surroundings:
 
 def leaning(around: Surroundings, cued: Attitude | None) -> Attitude | None:
     """The attitude to a value. None means that it is simply named, as in "a ¤ from the 80s"."""
+    if _nothing_else(around):
+        return "asked"
     if cued in ("disliked", "indifferent", "neutral"):
         return cued
     if _turned_down(around, 1 if cued == "asked" else 2):
@@ -129,6 +150,27 @@ def leaning(around: Surroundings, cued: Attitude | None) -> Attitude | None:
     return "disliked" if _NEGATIVE.search(own) and not _DENIAL.search(own) else None
 
 
+def welcomes(answer: str) -> bool | None:
+    """Whether an answer with no "yes" or "no" is for a proposal, as "all the time, love it" is."""
+    clauses = _BREAK.split(plain(answer[:REACH]))[::2][:FOLLOWING_CLAUSES]
+    for clause in clauses:
+        if {cue.lastgroup for cue in BEFORE.finditer(clause)} & {"idiom", "indifferent", "neutral"}:
+            return None
+        if _against(clause, _NEGATIVE):
+            return False
+        if _PRAISES.search(clause.removesuffix(" it")) and _REFERS_BACK.search(clause):
+            return True
+    return None
+
+
+def _nothing_else(around: Surroundings) -> bool:
+    """Whether all but the value is turned down: "if it isn't a ¤, I'm not interested"."""
+    if not _UNLESS.search(around.head):
+        return bool(_ONLY.search(around.head))
+    own = _CONSEQUENCE.search(around.tail)
+    return _against(own[0] if own else " ".join(around.following[:1]), _NEGATIVE)
+
+
 def _turned_down(around: Surroundings, clauses: int) -> bool:
     """By the words since the last cue, by those next to it, or by one of the next `clauses`."""
     since = max(
@@ -139,9 +181,15 @@ def _turned_down(around: Surroundings, clauses: int) -> bool:
         or _WORSE.search(around.head)
         or _PUT_ASIDE.match(around.tail)
         or (_SENT_AWAY.search(around.head) and _ELSEWHERE.match(around.tail))
-        or (around.head.startswith("if ") and _NEGATIVE.search(" ".join(around.following[:1])))
+        or (around.head.startswith("if ") and _NEGATIVE.search(_consequence(around)))
         or any(map(_TAKEN_BACK.fullmatch, around.following[:clauses]))
     )
+
+
+def _consequence(around: Surroundings) -> str:
+    """Of a condition, with or without its comma: "if it has ¤ in it I'm out"."""
+    own = _CONSEQUENCE.search(around.tail)
+    return own[0] if own and not _DENIAL.search(around.head) else " ".join(around.following[:1])
 
 
 def _said_of_it(around: Surroundings, verb: re.Match[str]) -> Attitude | None:
