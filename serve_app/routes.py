@@ -12,6 +12,7 @@ from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendati
 from serve_app.admission import GuardedRoute
 from serve_app.errors import ErrorBody, answer_errors_in_json
 from serve_app.models import Models
+from serve_app.page.routes import add_page
 
 HEALTH_TIMEOUT_SECONDS = 5
 
@@ -57,5 +58,6 @@ def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
             raise HTTPException(503, "The models are not ready.", {"Retry-After": "5"}) from None
         return Health(bundle_version=version)
 
+    add_page(app, v1, bundle, models)
     app.include_router(v1)
     return app

@@ -1,0 +1,1 @@
+"""The chat page at `/`, and the prompts that it starts with."""
