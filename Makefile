@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CHROMIUM ?= chromium
 
-.PHONY: install demo test test-cluster test-quick lint
+.PHONY: install browser demo test test-cluster test-quick lint
 
 install: .venv/.installed
 
@@ -10,6 +11,18 @@ install: .venv/.installed
 	$(BIN)/pip install --quiet torch==2.13.0
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
+
+# For the chat page's tests. Without it they are skipped, but fail where CI is set.
+browser:
+	@if command -v "$(CHROMIUM)" >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		echo "Installing Chromium for the chat page's tests."; \
+		apt-get update -qq; \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-liberation; \
+	else \
+		echo "The chat page's tests need Chromium, and can't run. Install it (on Debian:" \
+			"sudo apt-get install chromium), or set CHROMIUM to the path of Chromium or Chrome." >&2; \
+	fi
 
 demo: install
 	$(BIN)/crs demo
@@ -20,11 +33,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -m "not cluster"
 
 test-cluster: install
 	$(BIN)/pytest -m cluster
 
-test-quick: install
+test-quick: install browser
 	$(BIN)/pytest -m "not ray"

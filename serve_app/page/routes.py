@@ -4,6 +4,8 @@ from importlib import resources
 from pathlib import PurePath
 
 from fastapi import APIRouter, FastAPI, HTTPException, Response
+from fastapi.responses import RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crs_core.bundle.folder import Bundle
 from serve_app.models import Models
@@ -52,7 +54,22 @@ def add_page(app: FastAPI, v1: APIRouter, bundle: Bundle, models: Models) -> Non
         content, media_type = files[name]
         return Response(content, media_type=media_type, headers=HEADERS)
 
-    # Its links are relative. Under a prefix, FastAPI redirects `/crs` to `/crs/`.
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return await page_file("index.html")
+
+    app.add_middleware(_with_a_slash)
+
+
+def _with_a_slash(app: ASGIApp) -> ASGIApp:
+    """Sends a prefix such as `/crs` to `/crs/`, which the page's relative links need.
+
+    FastAPI's own redirect names a scheme and a host, which are wrong behind a TLS proxy.
+    """
+
+    async def redirecting(scope: Scope, receive: Receive, send: Send) -> None:
+        bare = scope["type"] == "http" and scope["path"] == scope.get("root_path") != "/"
+        answer = RedirectResponse(f"./{scope['path'].rpartition('/')[2]}/") if bare else app
+        await answer(scope, receive, send)
+
+    return redirecting
