@@ -1,16 +1,22 @@
 """Hugging Face models and tokenizers: by name, from a folder, or tiny and random."""
 
+import json
+import re
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
 import transformers
+from safetensors.torch import load_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import (
+    CONFIG_MAPPING,
+    MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING,
     AutoConfig,
     AutoModel,
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
+    GenerationConfig,
     PreTrainedTokenizerFast,
 )
 from transformers.activations import NewGELUActivation
@@ -21,12 +27,16 @@ Kind = Literal["encoder", "click", "knoformer"]
 """The recipe's section that names the model."""
 
 TINY = "tiny"
+# By these a config could name code, a kernel from the Hub, or another file of weights.
+_POINTER = re.compile(
+    r"auto_map|custom_pipelines|_implementation|quantization|transformers_weights"
+)
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_pretrained(name: str | Path, kind: Kind, dropout: float | None) -> tuple[Any, Tokenizer]:
+def load_pretrained(name: str, kind: Kind, dropout: float | None) -> tuple[Any, Tokenizer]:
     """The model and its tokenizer. Only Knoformer's has a head. None keeps the model's dropout."""
     auto: Any = AutoModelForSeq2SeqLM if kind == "knoformer" else AutoModel
     if name == TINY:
@@ -48,9 +58,21 @@ def load_pretrained(name: str | Path, kind: Kind, dropout: float | None) -> tupl
 
 
 def save_pretrained(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
-    """A folder for `load_pretrained`. Only transformers knows which of a model's weights to tie."""
+    """A folder for `load_saved`. Only transformers knows which of a model's weights to tie."""
     model.save_pretrained(folder)
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+
+
+def load_saved(folder: Path) -> tuple[Any, Tokenizer]:
+    """An encoder-decoder from a bundle, which may be anyone's: it gets no say in what runs."""
+    config, weights = _saved_config(folder), load_file(folder / "model.safetensors")
+    model_class = MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)]
+    tokens = json.loads((folder / "generation_config.json").read_bytes())
+    generation = GenerationConfig(**{k: v for k, v in tokens.items() if k.endswith("_token_id")})
+    model = model_class.from_pretrained(
+        None, config=config, state_dict=weights, generation_config=generation, dtype=torch.float32
+    )
+    return _fused(model), _saved_tokenizer(folder)
 
 
 def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
@@ -61,10 +83,25 @@ def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
 
 
 def load_architecture(folder: Path) -> tuple[Any, Tokenizer]:
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    model = AutoModel.from_config(config, trust_remote_code=False)
-    return _fused(model), _as_plain_text(tokenizer)
+    model = AutoModel.from_config(_saved_config(folder), trust_remote_code=False)
+    return _fused(model), _saved_tokenizer(folder)
+
+
+def _saved_config(folder: Path) -> Any:
+    file = folder / "config.json"
+    settings = json.loads(
+        file.read_bytes(),
+        object_hook=lambda given: {k: v for k, v in given.items() if not _POINTER.search(k)},
+    )
+    if (kind := settings.get("model_type")) not in CONFIG_MAPPING:
+        raise UserError(
+            f'{file}: transformers has no model "{kind}", and a bundle\'s code never runs.'
+        )
+    return CONFIG_MAPPING[kind].from_dict(settings)
+
+
+def _saved_tokenizer(folder: Path) -> Tokenizer:
+    return _as_plain_text(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
 
 def _fused(model: Any) -> Any:
@@ -75,7 +112,7 @@ def _fused(model: Any) -> Any:
     return model
 
 
-def _check_kind(config: Any, name: str | Path, kind: Kind) -> None:
+def _check_kind(config: Any, name: str, kind: Kind) -> None:
     if kind == "click" and config.model_type != "gpt2":
         raise UserError(f'click.name "{name}" is a {config.model_type} model. Give a GPT-2.')
     if kind == "knoformer" and not config.is_encoder_decoder:

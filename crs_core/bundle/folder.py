@@ -28,9 +28,11 @@ class Bundle:
         if str(location).startswith("models:"):
             raise UserError(f"{location} is in MLflow's registry. Open it with `ray_jobs.load`.")
         folder, manifest = BUNDLE.open(location)
+        shown = shown_as(location)
         for name, expected in manifest["files"].items():
+            if Path(name).is_absolute() or ".." in Path(name).parts:
+                raise UserError(f"{shown}: its manifest names {name}, which is outside the bundle.")
             if not (folder / name).is_file() or digest(folder / name) != expected:
-                shown = shown_as(location)
                 raise UserError(f"{shown}: {name} is missing or damaged. Copy the bundle again.")
         return cls(folder, manifest)
 

@@ -17,7 +17,7 @@ from crs_core.knoformer.decoding import Steer, decode
 from crs_core.knoformer.dialogue import DialogueModule, Encoded
 from crs_core.knoformer.lexical import by_context, shortlisted
 from crs_core.knoformer.selector import Selector
-from crs_core.pretrained import load_pretrained, save_pretrained
+from crs_core.pretrained import load_pretrained, load_saved, save_pretrained
 from crs_core.recipes.options import EncoderOptions, KnoformerOptions, Recipe
 from crs_core.training.weights import load_weights, save_weights
 
@@ -49,7 +49,7 @@ class Knoformer(nn.Module):
         folder, encoder = bundle / "knoformer", None
         if recipe.knoformer.selection == "policy":
             encoder = TextEncoder.unweighted(folder / "encoder", _encoder_options(recipe))
-        model = cls(*load_pretrained(folder / "dialogue", "knoformer", None), encoder, recipe)
+        model = cls(*load_saved(folder / "dialogue"), encoder, recipe)
         if model.selector is not None:
             load_weights(model.selector, folder / "selector.safetensors")
         return model.eval()
