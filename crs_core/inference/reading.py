@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from crs_core.data.records import Message
 from crs_core.inference.hearing import heard_turns
 from crs_core.inference.meanings import Meanings
+from crs_core.inference.offers import Offers
 from crs_core.inference.probes import Probes
 from crs_core.understanding.aversions import MOST_TOPICS, standing_aversions
 from crs_core.understanding.linker import Linker, Mention
@@ -50,10 +51,11 @@ class Reader:
         self, linker: Linker, wishes: WishReader, meanings: Meanings, probes: Probes
     ) -> None:
         self._linker, self._wishes, self._meanings, self._probes = linker, wishes, meanings, probes
+        self._offers = Offers(linker.catalog)
 
     def __call__(self, conversation: Sequence[Message]) -> Reading:
-        messages, all_mentions = conversation, link_messages(conversation, self._linker)
-        mentions = all_mentions
+        all_mentions = self._offers(conversation, link_messages(conversation, self._linker))
+        messages, mentions = conversation, all_mentions
         if restart := last_restart(conversation):
             messages, mentions = restart.messages(conversation), restart.mentions(all_mentions)
         stances = all_stances = read_stances(messages, mentions)

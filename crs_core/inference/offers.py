@@ -1,0 +1,76 @@
+"""The items in an assistant's message that came back as text alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from crs_core.data.records import Catalog, Item, Message
+from crs_core.grounding.claims import places
+from crs_core.understanding.linker import Mention
+
+_TOKEN = re.compile(r"\w+|\S")
+# A name is part of a quotation if this many characters on one side of it are too.
+QUOTED = 8
+
+
+class Offers:
+    """A reply spells its item's name exactly, whereas the linker guesses at what people type.
+
+    A year leaves it no doubt. Without one, it may take a title for a word or for another title.
+    """
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._ids = {item.name: item.id for item in reversed(catalog.items) if item.year is None}
+        self._lengths: defaultdict[str, set[int]] = defaultdict(set)
+        for name in self._ids:
+            if first := _TOKEN.match(name):
+                self._lengths[first[0]].add(len(name))
+
+    def __call__(
+        self, messages: Sequence[Message], linked: Sequence[list[Mention]]
+    ) -> list[list[Mention]]:
+        """The linker's mentions, with those that it missed or mistook."""
+        amended, latest = [], list[Mention]()
+        for message, mentions in zip(messages, linked, strict=True):
+            if message.role == "assistant" and message.items is None:
+                mentions = self._amended(message.content, mentions, latest)
+            amended.append(mentions)
+            latest = [m for m in mentions if m.kind == "item"] or latest
+        return amended
+
+    def _amended(self, text: str, linked: list[Mention], latest: list[Mention]) -> list[Mention]:
+        """Only the first such name is added: a reply offers one item, and then describes it."""
+        for name, start, end in self._names(text):
+            over = [m for m in linked if (m.start or 0) < end and start < (m.end or 0)]
+            if any(self._accounts_for(m, name) for m in over):
+                continue
+            before = [m for m in linked if m.kind == "item" and (m.end or 0) <= start]
+            in_hand = (self._catalog[m.key] for m in before[-1:] or latest[:1])
+            if not any(_tells_of(item, text, start, end) for item in in_hand):
+                found = Mention("item", self._ids[name], start, end)
+                return sorted({*linked, found} - {*over}, key=lambda m: m.start or 0)
+        return linked
+
+    def _accounts_for(self, mention: Mention, name: str) -> bool:
+        longer = (mention.end or 0) - (mention.start or 0) > len(name)
+        return longer or (mention.kind == "item" and self._catalog[mention.key].name == name)
+
+    def _names(self, text: str) -> Iterator[tuple[str, int, int]]:
+        """The longest at each place, and none inside another."""
+        starts, end = cache(lambda name: set(places(name, text))), 0
+        for token in _TOKEN.finditer(text):
+            start = token.start()
+            for length in sorted(self._lengths.get(token[0], ()), reverse=True):
+                name = text[start : start + length]
+                if start >= end and name in self._ids and start in starts(name):
+                    yield name, start, (end := start + len(name))
+
+
+def _tells_of(item: Item, text: str, start: int, end: int) -> bool:
+    """As in "It is from 1917", "Its genre is Romance", or a sentence of its description."""
+    if text[start:end].casefold() in (*item.values, str(item.year)):
+        return True
+    sides = text[max(0, start - QUOTED) : end], text[start : end + QUOTED]
+    return any(len(side) == end - start + QUOTED and side in item.description for side in sides)
