@@ -8,8 +8,14 @@ from typing import Any
 from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from pydantic_core import from_json
+from starlette.requests import ClientDisconnect
+
+from serve_app.disconnects import while_connected
+from serve_app.errors import Refusal
 
 MAX_BODY_BYTES = 2**20
+# nginx's status for a client that has left. Only metrics see it.
+CLIENT_LEFT = 499
 
 
 def key_digest(key: bytes) -> bytes:
@@ -19,11 +25,10 @@ def key_digest(key: bytes) -> bytes:
 
 class StrictRequest(Request):
     async def stream(self) -> AsyncGenerator[bytes, None]:
-        size = 0
+        size, announced = 0, self.headers.get("Content-Length", "")
+        _check_size(float(announced) if announced.isdecimal() else 0)
         async for chunk in super().stream():
-            size += len(chunk)
-            if size > MAX_BODY_BYTES:
-                raise HTTPException(413, f"The body is over the limit of {MAX_BODY_BYTES} bytes.")
+            _check_size(size := size + len(chunk))
             yield chunk
 
     async def json(self) -> Any:
@@ -35,17 +40,36 @@ class StrictRequest(Request):
 
 
 class GuardedRoute(APIRoute):
-    """Checks the key first, where a FastAPI dependency would run only after parsing the body."""
+    """Checks the key first, where a FastAPI dependency would run only after parsing the body.
+
+    It cancels the work of a client that leaves, and answers every error itself: one that reached
+    the server would be logged with its text.
+    """
+
+    def refuse(self, error: Exception) -> Response:
+        return Refusal.of(error).response
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            if expected := request.app.state.key_digest:
-                _check_key(request, expected)
-            return await handle(StrictRequest(request.scope, request.receive))
+            try:
+                if expected := request.app.state.key_digest:
+                    _check_key(request, expected)
+                strict = StrictRequest(request.scope, request.receive)
+                await strict.body()
+                return await while_connected(request.receive, handle(strict))
+            except ClientDisconnect:
+                return Response(status_code=CLIENT_LEFT)
+            except Exception as error:
+                return self.refuse(error)
 
         return guarded
+
+
+def _check_size(size: float) -> None:
+    if size > MAX_BODY_BYTES:
+        raise HTTPException(413, f"The body is over the limit of {MAX_BODY_BYTES} bytes.")
 
 
 def _check_key(request: Request, expected: bytes) -> None:

@@ -1,7 +1,10 @@
-"""Every error leaves as `{"error": {"message": ...}}`."""
+"""Every error leaves as `{"error": {"message": ...}}`, and none is logged with its text."""
 
+import logging
+import traceback
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,9 +13,12 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from crs_core.errors import UserError
+from crs_core.inference.schema import MAX_FILTER_VALUES
 
 # Messages quote names from the request, which may be of any length.
 MAX_MESSAGE_CHARACTERS = 400
+
+logger = logging.getLogger("ray.serve")
 
 
 class Problem(BaseModel):
@@ -23,39 +29,55 @@ class ErrorBody(BaseModel):
     error: Problem
 
 
-def answer_errors_in_json(app: FastAPI) -> None:
-    @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
-        return _response(422, _describe(error.errors()[0]))
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    message: str
+    headers: Mapping[str, str] | None = None
 
-    @app.exception_handler(UserError)
-    async def mistaken(request: Request, error: UserError) -> JSONResponse:
-        return _response(422, str(error))
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        """An unforeseen error is logged as its type and stack: its text may quote a user."""
+        if isinstance(error, HTTPException):
+            return cls(error.status_code, error.detail, error.headers)
+        if isinstance(error, RequestValidationError):
+            return cls(422, _describe(error.errors()[0]))
+        if isinstance(error, UserError):
+            return cls(422, str(error))
+        kind = type(error).__name__
+        logger.error("%s in a route:\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
+        return cls(500, f"The server failed with {kind}.")
+
+    @property
+    def body(self) -> ErrorBody:
+        message, half = self.message, MAX_MESSAGE_CHARACTERS // 2
+        if len(message) > MAX_MESSAGE_CHARACTERS:
+            message = f"{message[:half]}…{message[-half:]}"
+        return ErrorBody(error=Problem(message=message))
+
+    @property
+    def response(self) -> JSONResponse:
+        return JSONResponse(self.body.model_dump(), self.status, self.headers)
+
+
+def answer_errors_in_json(app: FastAPI) -> None:
+    """For what no `GuardedRoute` has caught."""
 
     @app.exception_handler(404)
     async def unknown(request: Request, error: HTTPException) -> JSONResponse:
         routes = ", ".join(app.openapi()["paths"])
-        return _response(404, f"There is no such route. The routes are {routes}.")
+        return Refusal(404, f"There is no such route. The routes are {routes}.").response
 
     @app.exception_handler(405)
     async def wrong_method(request: Request, error: HTTPException) -> JSONResponse:
-        allowed = (error.headers or {})["Allow"]
-        return _response(405, f"This route takes {allowed}, not {request.method}.", error.headers)
+        allowed = (error.headers or {}).get("Allow", "GET")
+        message = f"This route takes {allowed}, not {request.method}."
+        return Refusal(405, message, {"Allow": allowed}).response
 
     @app.exception_handler(HTTPException)
-    async def refused(request: Request, error: HTTPException) -> JSONResponse:
-        return _response(error.status_code, error.detail, error.headers)
-
     @app.exception_handler(Exception)
-    async def broken(request: Request, error: Exception) -> JSONResponse:
-        return _response(500, f"The server failed with {type(error).__name__}.")
-
-
-def _response(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    if len(message) > MAX_MESSAGE_CHARACTERS:
-        half = MAX_MESSAGE_CHARACTERS // 2
-        message = f"{message[:half]}…{message[-half:]}"
-    return JSONResponse(ErrorBody(error=Problem(message=message)).model_dump(), status, headers)
+    async def refused(request: Request, error: Exception) -> JSONResponse:
+        return Refusal.of(error).response
 
 
 def _describe(error: Mapping[str, Any]) -> str:
@@ -65,6 +87,9 @@ def _describe(error: Mapping[str, Any]) -> str:
         return 'The body must be a JSON object with "messages", sent as application/json.'
     if path[0] == "filters" and len(path) > 2:
         # Pydantic reports each side of the union apart, under its Python name.
-        return f'filters.{path[1]}: give a list of values, or a range such as {{"min": 1990}}.'
+        return (
+            f"filters.{path[1]}: give a list of at most {MAX_FILTER_VALUES} values, "
+            'or a range such as {"min": 1990}.'
+        )
     reason = "There is no such field" if error["type"] == "extra_forbidden" else error["msg"]
     return f"{'.'.join(path)}: {reason}."

@@ -18,7 +18,7 @@ class Models(Protocol):
     async def reply(self, brief: Brief) -> Reply: ...
 
     def stream(self, brief: Brief) -> AsyncIterator[str | Reply]:
-        """The checked sentences, then the whole reply."""
+        """The checked sentences, then the whole reply. A full queue refuses it at once."""
 
     async def ready(self) -> None:
         """Returns once every model is loaded and answering."""

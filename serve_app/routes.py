@@ -1,16 +1,22 @@
 """The HTTP routes, over the models."""
 
 import asyncio
-from typing import Literal
+from contextlib import aclosing
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, FastAPI, HTTPException
-from pydantic import BaseModel
+from fastapi import APIRouter, Body, FastAPI, HTTPException, Response, Security
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, Field
 
 from crs_core.bundle.folder import Bundle
-from crs_core.inference.briefing import answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
 from serve_app.admission import GuardedRoute
-from serve_app.errors import ErrorBody, answer_errors_in_json
+from serve_app.answering import Answering, Parts
+from serve_app.completions.routes import completions
+from serve_app.errors import ErrorBody, Refusal, answer_errors_in_json
+from serve_app.events import STREAMED, Events, EventStream, event
+from serve_app.examples import Requests
+from serve_app.hosts import local_names_only
 from serve_app.models import Models
 from serve_app.page.routes import add_page
 
@@ -22,11 +28,17 @@ class Health(BaseModel):
     bundle_version: str
 
 
+class ChatRequest(ChatQuery):
+    stream: bool = Field(False, description="Whether to answer in server-sent events.")
+
+
 def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
     version, _ = bundle.version, bundle.catalog  # Read now, and not by the first request.
-    app = FastAPI(title="crs", version=version, redoc_url=None)
+    # OpenTelemetry's logs would hold the text of errors, which may quote a conversation.
+    app = FastAPI(title="crs", version=version, redoc_url=None, telemetry={"logs": False})
     app.state.key_digest = key_digest
     answer_errors_in_json(app)
+    answering, examples = Answering(bundle, models), Requests(bundle, private=bool(key_digest))
     v1 = APIRouter(
         prefix="/v1",
         route_class=GuardedRoute,
@@ -34,19 +46,25 @@ def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
     )
 
     @v1.post("/recommend")
-    async def recommend(query: Query) -> Recommendation:
+    async def recommend(
+        query: Annotated[Query, Body(openapi_examples=examples.recommend)],
+    ) -> Recommendation:
         """Ranks the catalogue for a conversation."""
         query.check(bundle)
-        if not bundle.recommends:  # Only a chat gets this far.
-            return unranked(version)
-        return await models.rank(query)
+        return await answering.recommend(query)
 
-    @v1.post("/chat")
-    async def chat(query: ChatQuery) -> ChatAnswer:
-        """Ranks the catalogue, and writes the assistant's next message."""
-        recommendation = await recommend(query)
-        reply = await models.reply(brief(query, recommendation))
-        return answer(recommendation, reply)
+    @v1.post("/chat", response_model=ChatAnswer, responses=STREAMED)
+    async def chat(
+        query: Annotated[ChatRequest, Body(openapi_examples=examples.chat())],
+    ) -> ChatAnswer | Response:
+        """Ranks the catalogue, and writes the assistant's next message.
+
+        With `stream`, the events are `items`, a `sentence` for each, and `done` or `error`.
+        """
+        query.check(bundle)
+        if query.stream:
+            return await EventStream.start(_events(answering.stream(query)), _failure)
+        return await answering.chat(query)
 
     @app.get("/healthz", responses={503: {"model": ErrorBody}})
     async def healthz() -> Health:
@@ -59,5 +77,23 @@ def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
         return Health(bundle_version=version)
 
     add_page(app, v1, bundle, models)
-    app.include_router(v1)
+    # This only gives /docs its field for the key. `GuardedRoute` checks it.
+    authorize = [Security(HTTPBearer(auto_error=False))] if key_digest else []
+    for router in (v1, completions(bundle, answering, examples)):
+        app.include_router(router, dependencies=authorize)
+    if not key_digest:
+        app.add_middleware(local_names_only)
     return app
+
+
+async def _events(parts: Parts) -> Events:
+    async with aclosing(parts):
+        async for part in parts:
+            if isinstance(part, str):
+                yield event({"text": part}, "sentence")
+            else:
+                yield event(part, "done" if isinstance(part, ChatAnswer) else "items")
+
+
+def _failure(error: Exception) -> bytes:
+    return event(Refusal.of(error).body, "error")

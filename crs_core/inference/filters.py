@@ -56,8 +56,8 @@ class Filters:
             high = np.inf if wanted.max is None else wanted.max
             passing[rows[(low <= numbers) & (numbers <= high)]] = True
         else:
-            for value in wanted:
-                passing[self._rows[name].get(value.strip().casefold(), [])] = True
+            for value in {value.strip().casefold() for value in wanted}:
+                passing[self._rows[name].get(value, [])] = True
         return passing
 
     def _measured(self, name: str) -> tuple[np.ndarray, np.ndarray]:

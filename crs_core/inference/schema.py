@@ -4,7 +4,8 @@ import uuid
 from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 from crs_core.bundle.folder import Bundle
 from crs_core.data.records import Catalog, Message, Role
@@ -16,11 +17,27 @@ from crs_core.understanding.turns import TurnType
 MAX_MESSAGES = 1_000
 MAX_CHARACTERS = 20_000
 MAX_MESSAGE_ITEMS = 200
+# Each model reads only a window, but linking reads every message.
+MAX_CONVERSATION_CHARACTERS = 100_000
+MAX_CONVERSATION_ITEMS = 5_000
 MAX_K = 1_000
 MAX_KNOWLEDGE = 1_000
+MAX_EXCLUDED = 10_000
+MAX_FILTERS = 100
+MAX_FILTER_VALUES = 1_000
 
 Author = GeneratorName | Literal["plain"]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+MessageItems = Annotated[
+    list[str] | None,
+    Field(max_length=MAX_MESSAGE_ITEMS, description="Ids that replace linking. [] means none."),
+]
+FilterValues = Annotated[list[str], Field(max_length=MAX_FILTER_VALUES, fail_fast=True)]
+
+
+def too_long(message: str) -> PydanticCustomError:
+    """An error of the type that pydantic's own limits on lists have."""
+    return PydanticCustomError("too_long", "{message}", {"message": message})
 
 
 class Record(BaseModel):
@@ -30,9 +47,7 @@ class Record(BaseModel):
 class QueryMessage(Record):
     role: Role
     content: Text
-    items: list[str] | None = Field(
-        None, max_length=MAX_MESSAGE_ITEMS, description="Ids that replace linking. [] means none."
-    )
+    items: MessageItems = None
 
     def record(self, catalog: Catalog) -> Message:
         """A conversation may have begun before some of its items were removed."""
@@ -56,13 +71,26 @@ class Range(Record):
 
 
 class Query(Record):
-    messages: list[QueryMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
+    messages: list[QueryMessage] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)
     k: int = Field(10, ge=1, le=MAX_K)
     exclude_mentioned: bool = True
-    exclude_ids: list[str] = []
-    filters: dict[str, list[str] | Range] = Field(
-        {}, description="By attribute or year: values of which an item needs one, or a range."
+    exclude_ids: list[str] = Field([], max_length=MAX_EXCLUDED)
+    filters: dict[str, FilterValues | Range] = Field(
+        {},
+        max_length=MAX_FILTERS,
+        description="By attribute or year: values of which an item needs one, or a range.",
     )
+
+    @field_validator("messages")
+    @classmethod
+    def _short_enough(cls, messages: list[QueryMessage]) -> list[QueryMessage]:
+        for unit, count, most in (
+            ("characters", sum(len(m.content) for m in messages), MAX_CONVERSATION_CHARACTERS),
+            ("items", sum(len(m.items or ()) for m in messages), MAX_CONVERSATION_ITEMS),
+        ):
+            if count > most:
+                raise too_long(f"Together they have over {most} {unit}. Leave out the oldest")
+        return messages
 
     @property
     def has_knowledge(self) -> bool:
