@@ -1,13 +1,17 @@
 """A bundle by any of its addresses: a folder, a URI, or `models:/NAME@ALIAS`."""
 
 import os
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
+    from crs_core.bundle.folder import Bundle
     from crs_core.inference.pipeline import Pipeline
+    from ray_jobs.registry import Registered
 
 
 def load(bundle: str | Path) -> "Pipeline":
@@ -29,3 +33,18 @@ def located(bundle: str | Path) -> tuple["Pipeline", Callable[[], str]]:
 
     registered = Registered.find(str(bundle))
     return crs_core.load(registered()), registered
+
+
+@contextmanager
+def fetched(bundle: str) -> Iterator["Bundle"]:
+    """A download goes when the block ends, and not only with the process."""
+    from crs_core.places import Place
+
+    pipeline, locate = located(bundle)
+    registered = bundle.startswith("models:")
+    downloaded = cast("Registered", locate).is_remote if registered else not Place.of(bundle).local
+    try:
+        yield pipeline.bundle
+    finally:
+        if downloaded:
+            shutil.rmtree(pipeline.bundle.folder, ignore_errors=True)

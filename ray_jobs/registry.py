@@ -90,9 +90,13 @@ class Registered:
                 found = tracker.client.get_model_version(name, parts["version"])
         return cls(tracker, f"models:/{name}/{found.version}", found.source)
 
+    @property
+    def is_remote(self) -> bool:
+        return not self.source.startswith(("/", "file:"))
+
     def __call__(self) -> str:
         """A folder on this machine that holds the bundle."""
-        if self.source.startswith(("/", "file:")):
+        if not self.is_remote:
             return Place.of(self.source).location
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         folder = tempfile.mkdtemp(prefix="crs-")

@@ -1,76 +1,149 @@
 """Puts a bundle behind an HTTP endpoint for the length of a block."""
 
 import logging
-import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import httpx
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
+from crs_core.storage import shown_as
 from ray_jobs.address import Address
-from ray_jobs.bundles import located
+from ray_jobs.bundles import fetched
 from ray_jobs.runtime import cluster, joins_a_cluster
+from serve_app.access import api_key, proxy_address, refuse_open_access, refuse_open_proxy
+from serve_app.failures import explained
+from serve_app.sizing import Sizing
+
+if TYPE_CHECKING:
+    from serve_app.releases import Release
 
 APPLICATION = "crs"
-KEY_VARIABLE = "CRS_API_KEY"
 PROXY_TIMEOUT_SECONDS = 60
+
+
+@dataclass
+class Server:
+    proxy: str
+    prefix: str
+    sizing: Sizing
+    releases: list["Release"] = field(default_factory=list)  # The last one is being served.
+
+    @property
+    def url(self) -> str:
+        return self.proxy + self.prefix
+
+    @property
+    def version(self) -> str:
+        return self.releases[-1].version
+
+    def roll(self, bundle: str) -> None:
+        """Returns once this bundle answers. After a `UserError`, the old one still does."""
+        with checked(bundle) as opened:
+            if opened.version == self.version:
+                return
+            self.keep(opened, bundle)
+        try:
+            self.deploy()
+        except UserError:
+            refused = self.releases.pop()
+            self.deploy()  # After a failed update, Serve would not replace a replica that dies.
+            refused.remove()
+            raise
+
+    def keep(self, opened: Bundle, bundle: str) -> None:
+        from serve_app.releases import Release
+
+        self.releases.append(Release.of(opened, shown_as(bundle)))
+
+    def deploy(self) -> None:
+        from ray import serve
+
+        from serve_app.application import application, checked_key
+
+        app = application(self.releases[-1], self.sizing, checked_key())
+        try:
+            serve.run(app, name=APPLICATION, route_prefix=self.prefix or "/")
+        except RuntimeError as error:
+            status = serve.status().applications.get(APPLICATION)
+            reports = [part.message for part in status.deployments.values()] if status else []
+            # A replica's error arrives as the text of its traceback.
+            causes = re.findall(r"UserError: (Can't load .+)", text := "\n".join(reports))
+            causes += re.findall(r"UserError: (.+)", text)
+            raise UserError(causes[0] if causes else f"{error}\n{text}".strip()) from error
+        _await_health(self.url)
 
 
 @contextmanager
 def endpoint(bundle: str, host: str = "127.0.0.1", port: int = 8000) -> Iterator[str]:
     """Yields the base URL once the models answer. Port 0 picks a free port."""
+    with served(bundle, host, port, Sizing()) as server:
+        yield server.url
+
+
+@contextmanager
+def served(bundle: str, host: str, port: int, sizing: Sizing) -> Iterator[Server]:
     address = Address.resolve(host, port)
-    _refuse_open_access(address, f"--host {host}")
-    pipeline, locate = located(bundle)
-    opened = pipeline.bundle
-    joined = joins_a_cluster()
-    # A remote bundle has been fetched to this machine, where other nodes can't read it.
-    locate = locate if joined else partial(str, opened.folder)
+    if not api_key():
+        refuse_open_access(str(address.ip), f"--host {host}")
 
     with ExitStack() as stack:
-        if joined:
-            stack.enter_context(cluster())
-            url, prefix = stack.enter_context(_place_on_shared_cluster(address))
-        else:
-            address = stack.enter_context(address.reserved())
-            stack.enter_context(cluster())
-            _start_proxy(address)
-            url, prefix = address.url, ""
-        _deploy(locate, opened, prefix)
-        _await_health(url + prefix)
-        yield url + prefix
+        with checked(bundle) as opened:
+            if joins_a_cluster():
+                stack.enter_context(cluster())
+                server = stack.enter_context(_place_on_shared_cluster(address, sizing))
+            else:
+                address = stack.enter_context(address.reserved())
+                stack.enter_context(cluster())
+                _refuse_missing_gpus(sizing, opened.recommends)
+                _start_proxy(address)
+                server = Server(address.url, "", sizing)
+            server.keep(opened, bundle)
+        server.deploy()
+        yield server
 
 
-def api_key() -> str:
-    """Empty when there is none."""
-    return os.environ.get(KEY_VARIABLE, "").strip()
+@contextmanager
+def checked(bundle: str) -> Iterator[Bundle]:
+    """Refuses all that can be seen without loading a model."""
+    with ExitStack() as stack:
+        with explained(shown_as(bundle)):
+            opened = stack.enter_context(fetched(bundle))
+            _ = opened.version, opened.generators, opened.catalog
+        yield opened
 
 
-def _refuse_open_access(address: Address, subject: str) -> None:
-    if not address.ip.is_loopback and not api_key():
+def _refuse_missing_gpus(sizing: Sizing, recommends: bool) -> None:
+    """Serve would wait for them for ever."""
+    import ray
+
+    gpus = ray.cluster_resources().get("GPU", 0)
+    recommender, generator = sizing.gpu_shares(gpus, recommends)
+    needed = recommends * recommender * sizing.recommenders.least
+    needed += generator * sizing.generators.least
+    if round(needed, 4) > gpus:
         raise UserError(
-            f"{subject} lets other machines in. Set {KEY_VARIABLE} to a secret that clients "
-            'must send as "Authorization: Bearer <key>".'
+            f"The replicas need {needed:g} GPUs, and this machine has {gpus:g} that torch can "
+            "use. Lower --recommender-gpu or --generator-gpu."
         )
 
 
 @contextmanager
-def _place_on_shared_cluster(address: Address) -> Iterator[tuple[str, str]]:
-    """Yields the proxy's URL and a route prefix, and afterwards leaves Serve as it was found."""
+def _place_on_shared_cluster(address: Address, sizing: Sizing) -> Iterator[Server]:
+    """Afterwards, leaves Serve as it was found."""
     from ray import serve
-    from ray.serve.context import _get_global_client
 
     _quieten_serve()
     with ExitStack() as stack:
-        # Serve has no public way to ask for its proxy's address without the dashboard.
-        if running := _get_global_client(raise_if_no_controller_running=False):
-            address = Address.resolve(running.http_config.host, running.http_config.port)
-            _refuse_open_access(address, f"This cluster's Serve proxy, on {address.ip},")
+        if running := proxy_address():
+            address = Address.resolve(*running)
+            if not api_key():
+                refuse_open_proxy()
         else:
             address = stack.enter_context(address.reserved())
             stack.callback(_stop_serve_if_unused)
@@ -82,8 +155,13 @@ def _place_on_shared_cluster(address: Address) -> Iterator[tuple[str, str]]:
                 f'This cluster already has a Serve application named "{APPLICATION}". Stop its '
                 f'command, or remove it with ray.serve.delete("{APPLICATION}").'
             )
-        stack.callback(serve.delete, APPLICATION)
-        yield address.url, f"/{APPLICATION}" if others else ""
+        server = Server(address.url, f"/{APPLICATION}" if others else "", sizing)
+        try:
+            yield server
+        finally:
+            serve.delete(APPLICATION)
+            for release in server.releases[-2:]:  # Each ingress has removed those before its own.
+                release.remove()
 
 
 def _stop_serve_if_unused() -> None:
@@ -106,26 +184,6 @@ def _start_proxy(address: Address) -> None:
         http_options={"host": str(address.ip), "port": address.port},
         logging_config={"enable_access_log": False},
     )
-
-
-def _deploy(locate: Callable[[], str], bundle: Bundle, prefix: str) -> None:
-    from ray import serve
-
-    from serve_app.admission import key_digest
-    from serve_app.application import application
-    from serve_app.deployments import BundleSource
-
-    digest = key_digest(os.fsencode(api_key())) if api_key() else None
-    app = application(BundleSource(locate, bundle.version, bundle.recommends), digest)
-    try:
-        serve.run(app, name=APPLICATION, route_prefix=prefix or "/")
-    except RuntimeError as error:
-        status = serve.status().applications.get(APPLICATION)
-        reports = [part.message for part in status.deployments.values()] if status else []
-        # A replica's error arrives as the text of its traceback.
-        causes = re.findall(r"UserError: (.+)", "\n".join(reports))
-        message = causes[-1] if causes else "\n".join([str(error), *filter(None, reports)])
-        raise UserError(message) from error
 
 
 def _await_health(url: str) -> None:

@@ -1,51 +1,102 @@
-"""Runs a model on a batch, so that a request which fails takes no other with it."""
+"""Runs a model on batches of the requests that are still wanted. One that fails, fails alone."""
 
 import asyncio
-import logging
-import traceback
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field
+from typing import Any
 
-from crs_core.errors import UserError
+from serve_app.failures import Failure
 
-Input = TypeVar("Input")
-Output = TypeVar("Output")
-
-logger = logging.getLogger("ray.serve")
+# As `Replier.stream`: for each row that is wanted, any sentences and then its result.
+Model = Callable[[Sequence[Any], Callable[[int], bool]], Iterable[tuple[int, Any]]]
 
 
-@dataclass(frozen=True)
-class Failure:
-    """Returned, not raised: Ray logs exceptions, and their text may quote a conversation."""
+@dataclass(eq=False)
+class Job:
+    model: Model
+    request: Any
+    outputs: asyncio.Queue[Any] = field(default_factory=asyncio.Queue)
+    loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
+    sentences: list[str] = field(default_factory=list)
+    wanted: bool = True
 
-    status: int
-    message: str
+    def give(self, output: Any) -> None:
+        """From the model's thread."""
+        if isinstance(output, str):
+            self.sentences.append(output)
+        else:
+            self.wanted = False
+        self.loop.call_soon_threadsafe(self.outputs.put_nowait, output)
 
 
-class BatchRunner(Generic[Input, Output]):
-    """The model has one thread to itself, and the event loop stays free to gather requests."""
+class Batcher:
+    """A lone request starts at once, and a batch is what came during the last one.
 
-    def __init__(self, model: Callable[[Sequence[Input]], Sequence[Output]]) -> None:
-        self._model = model
-        self._thread = ThreadPoolExecutor(1)
+    `serve.batch` would go on with a streamed request after its client has left.
+    """
 
-    async def run(self, batch: Sequence[Input]) -> list[Output | Failure]:
-        return await asyncio.wrap_future(self._thread.submit(self._outcomes, batch))
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._thread = ThreadPoolExecutor(1)  # The event loop stays free to gather requests.
+        self._waiting: list[Job] = []
+        self._sizes: list[int] = []
+        self._running: asyncio.Future[None] | None = None
+        self._started = 0.0
 
-    def _outcomes(self, batch: Sequence[Input]) -> list[Output | Failure]:
+    async def outputs(self, model: Model, request: Any) -> AsyncGenerator[Any, None]:
+        """Its sentences, then its result or a `Failure`."""
+        self._waiting.append(job := Job(model, request))
+        if not self._running:
+            self._start_batch()
         try:
-            return list(self._model(batch))
-        except Exception as error:
-            if len(batch) == 1:
-                return [_failure(error)]
-        return [outcome for request in batch for outcome in self._outcomes([request])]
+            while isinstance(output := await job.outputs.get(), str):
+                yield output
+            yield output
+        finally:
+            job.wanted = False
+            if job in self._waiting:
+                self._waiting.remove(job)
+
+    def new_sizes(self) -> list[int]:
+        """Those of the batches that have started since the last call."""
+        sizes, self._sizes = self._sizes, []
+        return sizes
+
+    @property
+    def seconds_in_batch(self) -> float:
+        return time.monotonic() - self._started if self._running else 0
+
+    def _start_batch(self) -> None:
+        self._running = None
+        if self._waiting:
+            batch = [job for job in self._waiting if job.model is self._waiting[0].model]
+            del batch[self._size :]
+            self._waiting = [job for job in self._waiting if job not in batch]
+            self._sizes.append(len(batch))
+            self._started = time.monotonic()
+            self._running = asyncio.wrap_future(self._thread.submit(_run, batch))
+            self._running.add_done_callback(lambda _: self._start_batch())
 
 
-def _failure(error: Exception) -> Failure:
-    if isinstance(error, UserError):
-        return Failure(422, str(error))
-    kind = type(error).__name__
-    logger.error("%s in the model:\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-    return Failure(500, f"The model failed on this request with {kind}.")
+def _run(batch: list[Job]) -> None:
+    # A row that is run again must repeat what it has sent.
+    repeats = [list(job.sentences) for job in batch]
+    try:
+        for row, output in batch[0].model(
+            [job.request for job in batch], lambda n: batch[n].wanted
+        ):
+            if not repeats[row]:
+                batch[row].give(output)
+            elif repeats[row].pop(0) != output:
+                raise RuntimeError("A reply changed when it was written again.")
+        if any(job.wanted for job in batch):
+            raise RuntimeError("The model left a request without a result.")
+    except Exception as error:
+        if len(batch) == 1:
+            batch[0].give(Failure.of(error))
+        else:
+            for job in batch:
+                if job.wanted:
+                    _run([job])

@@ -1,97 +1,113 @@
-"""The three kinds of replica. Only the two that hold a model import torch."""
+"""The replicas that hold a model. Only they import torch."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import asyncio
+import ctypes
+import gc
+import os
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import aclosing, suppress
+from typing import Any, ClassVar
 
-from fastapi import FastAPI
-from ray import serve
-from ray.serve.handle import DeploymentHandle
+import ray
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
-from crs_core.inference.briefing import Brief, Reply
-from crs_core.inference.schema import Query, Recommendation
-from crs_core.storage import shown_as
-from serve_app.batches import BatchRunner, Failure
-from serve_app.routes import api
+from crs_core.inference.briefing import brief, unranked
+from crs_core.inference.schema import ChatQuery, QueryMessage
+from serve_app import rolling
+from serve_app.batches import Batcher, Model
+from serve_app.failures import Failure, logger
+from serve_app.releases import Release
+from serve_app.sizing import thread_count
+
+# A model must answer this before it takes requests.
+TRIAL = ChatQuery(messages=[QueryMessage(role="user", content="Hello")])
+# A batch that outlasts its requests' time limit by this much is stuck.
+STUCK_SECONDS = 120
 
 
-@dataclass(frozen=True)
-class BundleSource:
-    """Where every node finds the bundle, and the version that must be there."""
+class ModelReplica:
+    BATCH: ClassVar[int]
 
-    locate: Callable[[], str]
-    version: str
-    recommends: bool
+    def load(self, bundle: Bundle) -> Model:
+        raise NotImplementedError
 
-    @contextmanager
-    def loading(self) -> Iterator[Bundle]:
-        """Serve reports a constructor's error only as text, so any error here becomes one line."""
-        shown = "the bundle"
-        try:
-            shown = shown_as(location := self.locate())
-            bundle = Bundle.open(location)
-            # A replica that restarts must not answer from other weights than its peers.
-            if bundle.version != self.version:
-                raise UserError(f"{shown} has changed. Start the server again.")
-            yield bundle
-        except UserError as error:
-            raise UserError(" ".join(str(error).split())) from None
-        except Exception as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
-            raise UserError(
-                f"Can't load {shown} ({cause}). If it is damaged, copy or train it again."
-            ) from error
+    async def __init__(self, release: Release, timeout: float) -> None:  # type: ignore[misc]
+        context = ray.get_runtime_context()
+        assigned = context.get_assigned_resources()
+        if not ray.get_gpu_ids():
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""
+        (node,) = (node for node in ray.nodes() if node["NodeID"] == context.get_node_id())
+        self._reserved, self._node_cores = assigned.get("CPU", 0), node["Resources"].get("CPU", 0)
+        self._threads, self._timeout, self._batcher = 1, timeout, Batcher(self.BATCH)
+        self._models = {release.version: await asyncio.to_thread(self._loaded, release)}
 
+        if (old := await rolling.predecessor(release)) and old.version != release.version:
+            try:
+                self._models[old.version] = await asyncio.to_thread(self._loaded, old)
+                self._unloading = asyncio.create_task(self._unload(old.version))
+            except UserError as error:  # Or a broken bundle could never be replaced.
+                logger.warning("The previous bundle's requests will fail. %s", error)
 
-class Recommender:
-    def __init__(self, source: BundleSource, threads: int) -> None:
+    async def answer(self, version: str, cores: float, request: Any) -> AsyncIterator[Any]:
+        """Any sentences, and then the result with the sizes of the batches not yet reported."""
+        if version not in self._models:
+            yield Failure(503, "The bundle is being replaced."), []
+            return
+        self._threads = thread_count(self._reserved, cores, self._node_cores)
+        async with aclosing(self._batcher.outputs(self._models[version], request)) as outputs:
+            async for output in outputs:
+                yield output if isinstance(output, str) else (output, self._batcher.new_sizes())
+
+    async def holds(self, version: str) -> bool:
+        return version in self._models
+
+    async def check_health(self) -> None:
+        if self._batcher.seconds_in_batch > self._timeout + STUCK_SECONDS:
+            raise RuntimeError("The model is stuck.")
+
+    def _loaded(self, release: Release) -> Model:
         import torch
 
+        with release.loading() as bundle:
+            model = self.load(bundle)
+
+        def on_its_threads(
+            requests: Sequence[Any], wanted: Callable[[int], bool]
+        ) -> Iterable[tuple[int, Any]]:
+            if torch.get_num_threads() != self._threads:  # The setting is the calling thread's.
+                torch.set_num_threads(self._threads)
+            return model(requests, wanted)
+
+        return on_its_threads
+
+    async def _unload(self, version: str) -> None:
+        await rolling.ingress_replaced()
+        del self._models[version]
+        gc.unfreeze()  # Serve has frozen all that the constructor made.
+        gc.collect()
+        gc.freeze()
+        with suppress(AttributeError):  # glibc keeps freed memory unless it is asked.
+            ctypes.CDLL(None).malloc_trim(0)
+
+
+class Recommender(ModelReplica):
+    BATCH = 32
+
+    def load(self, bundle: Bundle) -> Model:
         from crs_core.inference.ranking import Ranker
 
-        torch.set_num_threads(threads)
-        with source.loading() as bundle:
-            self._runner = BatchRunner(Ranker(bundle).rank)
-
-    # With no wait, a lone request starts at once, and a batch is what came during the last one.
-    @serve.batch(max_batch_size=32, batch_wait_timeout_s=0)
-    async def rank(self, queries: list[Query]) -> list[Recommendation | Failure]:
-        return await self._runner.run(queries)
-
-    async def ready(self) -> None:
-        """Answers once the model is loaded."""
+        ranker = Ranker(bundle)
+        ranker.rank([TRIAL])
+        return lambda queries, wanted: enumerate(ranker.rank(queries))
 
 
-class Generator:
-    def __init__(self, source: BundleSource, threads: int) -> None:
-        import torch
+class Generator(ModelReplica):
+    BATCH = 16
 
+    def load(self, bundle: Bundle) -> Model:
         from crs_core.inference.replying import Replier
 
-        torch.set_num_threads(threads)
-        with source.loading() as bundle:
-            self._runner = BatchRunner(Replier(bundle).reply)
-
-    @serve.batch(max_batch_size=16, batch_wait_timeout_s=0)
-    async def reply(self, briefs: list[Brief]) -> list[Reply | Failure]:
-        return await self._runner.run(briefs)
-
-    async def ready(self) -> None:
-        """Answers once the model is loaded."""
-
-
-class Ingress:
-    def __init__(
-        self,
-        source: BundleSource,
-        recommender: DeploymentHandle | None,
-        generator: DeploymentHandle,
-        key_digest: bytes | None,
-    ) -> None:
-        with source.loading() as bundle:
-            self._api = api(bundle, recommender, generator, key_digest)
-
-    def __serve_build_asgi_app__(self) -> FastAPI:
-        return self._api
+        replier = Replier(bundle)
+        replier.reply([brief(TRIAL, unranked(bundle.version))])
+        return replier.stream

@@ -1,0 +1,120 @@
+"""The models, as the ingress reaches them: through a bounded queue and a Serve handle each."""
+
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, suppress
+from typing import Any
+
+from fastapi import HTTPException
+from ray.exceptions import RayError
+from ray.serve.exceptions import RayServeException
+from ray.serve.handle import DeploymentHandle
+
+from crs_core.bundle.folder import Bundle
+from crs_core.inference.briefing import Brief, Reply
+from crs_core.inference.schema import ChatQuery, Query, Recommendation
+from serve_app.failures import Failure
+from serve_app.metrics import Metrics
+from serve_app.queues import Queue, Unavailable, Visit, visit
+
+LOST = (RayError, RayServeException)
+
+
+class RemoteModel:
+    def __init__(
+        self, name: str, handle: DeploymentHandle, batch: int, version: str, metrics: Metrics
+    ) -> None:
+        self.queue = Queue(batch)
+        self.cores = 1.0  # Each replica's share of the cluster's.
+        self._name, self._version, self._metrics = name, version, metrics
+        self._handle, self._streaming = handle, handle.options(stream=True, method_name="answer")
+        self._batches = metrics.batches.labels(name)
+        metrics.depth.labels(name).set_function(lambda: len(self.queue))
+        metrics.replicas.labels(name).set_function(lambda: self.queue.replicas)
+
+    def reserve(self) -> Visit:
+        """A place for the current request, until it has its result or ends."""
+        if not (current := visit.get()).join(self.queue):
+            self._metrics.failures.labels(self._name, "full").inc()
+            raise Unavailable("full", f"The {self._name} has too many requests.")
+        return current
+
+    async def outputs(self, current: Visit, request: Any) -> AsyncGenerator[Any, None]:
+        """Any sentences, and then the result."""
+        call, done = self._streaming.remote(self._version, self.cores, request), False
+        try:
+            while isinstance(output := await self._next(call, current), str):
+                yield output
+            done = True
+        except Unavailable as error:
+            self._metrics.failures.labels(self._name, error.reason).inc()
+            raise
+        finally:
+            self.queue.leave(current)
+            if not done:
+                with suppress(*LOST):  # It raises the error of a call that reached no replica.
+                    call.cancel()
+        result, sizes = output
+        for size in sizes:
+            self._batches.observe(size)
+        if isinstance(result, Failure):
+            self._metrics.failures.labels(self._name, "error").inc()
+            if result.status == 503:
+                raise Unavailable("lost", result.message)
+            raise HTTPException(result.status, result.message)
+        yield result
+
+    async def ready(self) -> None:
+        """This passes no queue, so that a full one doesn't look like a missing model."""
+        with suppress(*LOST):
+            if self.queue.replicas and await self._handle.holds.remote(self._version):
+                return
+        raise Unavailable("lost", f"The {self._name} is not ready.")
+
+    async def _next(self, call: AsyncIterator[Any], current: Visit) -> Any:
+        try:
+            async with current.in_time():
+                return await anext(call)
+        except LOST:
+            raise Unavailable("lost", f"The {self._name}'s process stopped.") from None
+
+
+class RemoteModels:
+    """Implements `Models`."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        recommender: RemoteModel | None,
+        generator: RemoteModel,
+        metrics: Metrics,
+    ) -> None:
+        self._recommender, self._generator = recommender, generator
+        self._writes, self._metrics = bool(bundle.generators), metrics
+
+    async def rank(self, query: Query) -> Recommendation:
+        assert self._recommender
+        if isinstance(query, ChatQuery):  # If it is to be refused, then before any work.
+            self._generator.reserve()
+        (result,) = [x async for x in self._recommender.outputs(self._recommender.reserve(), query)]
+        return result
+
+    async def reply(self, brief: Brief) -> Reply:
+        (reply,) = [output async for output in self.stream(brief) if isinstance(output, Reply)]
+        return reply
+
+    def stream(self, brief: Brief) -> AsyncGenerator[str | Reply, None]:
+        """A full queue raises here, before a response can have started."""
+        return self._counted(self._generator.reserve(), brief)
+
+    async def ready(self) -> None:
+        for model in filter(None, (self._recommender, self._generator)):
+            await model.ready()
+
+    async def _counted(self, current: Visit, brief: Brief) -> AsyncGenerator[str | Reply, None]:
+        to_write = self._writes and brief.generator != "plain" and not brief.nothing_left
+        async with aclosing(self._generator.outputs(current, brief)) as outputs:
+            async for output in outputs:
+                if isinstance(output, Reply):
+                    self._metrics.replies.labels(output.generator).inc()
+                    self._metrics.fallbacks.inc(to_write and output.generator == "plain")
+                yield output
