@@ -4,20 +4,24 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
+from crs_core.understanding.answers import answered
 from crs_core.understanding.attitudes import plain
 from crs_core.understanding.attributes import attribute_spans
-from crs_core.understanding.cues import Attitude
-from crs_core.understanding.intents import asks_about_an_item, choice, requests, yes_or_no
+from crs_core.understanding.bounds import Bounds
+from crs_core.understanding.descriptions import Meaning
+from crs_core.understanding.intents import asks_about_an_item, requests
 from crs_core.understanding.linker import Mention
-from crs_core.understanding.ranges import Bounds, Ranges, beyond
+from crs_core.understanding.periods import beyond
+from crs_core.understanding.ranges import Ranges
+from crs_core.understanding.references import References
 from crs_core.understanding.statements import Statements
 from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Statement, Wish, updated
+from crs_core.understanding.wordings import Wordings
 
 # The oldest go first. This bounds the work for a conversation that lists a whole catalogue.
 MOST_WISHES = 50
@@ -34,18 +38,21 @@ _WHAT_TO_AVOID = re.compile(
     r"off limits|deal ?breakers?|(?:dont|not) (?:you )?(?:like|want|enjoy|into)|cant stand|"
     r"rather not)\b(?:(?!what|which|how)[^.!?,;]){0,30}\?"
 )
+_WHAT_ELSE = re.compile(r"\b(?:(?:anything|what) else|any (?:others?|more)|that (?:all|it))\?")
 _WHAT_KIND = re.compile(
     r"\b(?:particular|specific|narrow|(?:what|which|any) (?:kind|sort|type))\b[^.!?]{0,40}\?"
 )
-_ALLOWED = re.compile(r"\b(?:ok|okay|fine|alright|all right|acceptable)\b[^.!?]{0,20}\?")
-# A "no" that lacks its comma: "no i get scared".
-_NO_BECAUSE = re.compile(r"(?:no+|nope|nah) (?:i|im|they|theyre|its|too)\b(?! (?:love|like|do)\b)")
 _OF_AN_ITEM = re.compile(
     r"\b(?:is|was|are|were|its|thats|s?hes?|they\w{0,2}|him|her|had|has|did|than|in (?:it|that)|"
     r"thanks?|(?:for|of|about|like|love|liked|loved) (?:it|that|this))\b"
 )
 # After a refusal, these go on with it.
-_LIKEWISE = re.compile(r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$")
+_LIKEWISE = re.compile(
+    r"^(?:oh,? )?(?:n?or|same (?:goes )?(?:for|with)|ditto)\b| either\W{0,3}$|"
+    r"^(?:oh,? )?(?:and )?(?:\S+ ){1,2}(?:too|as well)\W{0,3}$"
+)
+# Without one of these, "funny!" after an offer is a reaction.
+_A_THING = re.compile(r"\b(?:an?|some|any|more|ones|instead|actually|maybe|(?:can|could) it)\b")
 # The user mends a wish, in words that would otherwise be about the offer: "oops, it's the 90s".
 _MENDS = re.compile(
     r"\b(?:mis(?:read|typed|spoke|remembered)|my (?:mistake|bad)|typo|correction|w?h?oops|"
@@ -59,41 +66,46 @@ _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 class WishReader:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self.values = catalog, Values(catalog)
-        self._statements = Statements(self.values, Ranges(catalog))
+        wordings = Wordings(catalog, self.values)
+        self._statements = Statements(self.values, wordings, Ranges(catalog))
+        self._references = References(catalog, self.values, wordings)
 
     def read(
         self,
         messages: Sequence[Message],
         mentions: Sequence[list[Mention]],
-        meanings: Mapping[str, str] | None = None,
+        meanings: Mapping[str, Meaning] | None = None,
     ) -> list[Wish]:
-        """The oldest first. `meanings` gives the values that some of `qualities` stand for."""
+        """The oldest first. `meanings` are those of some of the `descriptions`."""
         return deque(self.history(messages, mentions, meanings), maxlen=1).pop()
 
     def history(
         self,
         messages: Sequence[Message],
         mentions: Sequence[list[Mention]],
-        meanings: Mapping[str, str] | None = None,
+        meanings: Mapping[str, Meaning] | None = None,
     ) -> Iterator[list[Wish]]:
         """The wishes that stand before each message, and after the last."""
         wishes: list[Wish] = []
         offer: str | None = None
-        refusing = False
+        refusing = avoiding = False
         for n, (message, found) in enumerate(zip(messages, mentions, strict=True)):
             yield wishes
             if message.role != "user":
                 kept = None if "?" in message.content else offer
                 offer = next((mention.key for mention in found if mention.kind == "item"), kept)
                 continue
+            found = [*found, *self._references(messages, mentions, n)]
             said = self._said(message, found, offer, meanings or {})
             text, asked = plain(message.content), ""
             if n and messages[n - 1].role == "assistant":
                 asked = messages[n - 1].content
-            if _WHAT_TO_AVOID.search(plain(asked)) or (refusing and _LIKEWISE.search(text)):
+            further = avoiding and not offer and _WHAT_ELSE.search(plain(asked))
+            avoiding = bool(further or _WHAT_TO_AVOID.search(plain(asked)))
+            if avoiding or (refusing and _LIKEWISE.search(text)):
                 said = list(map(self._refused, said))
             elif asked:
-                said = self._answered(asked, mentions[n - 1], message) + said
+                said = answered(self._statements, asked, mentions[n - 1], message, said) + said
             refusing = bool(said) and not said[-1].wish.wanted
             said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
             lifted = self._lifted(text)
@@ -103,7 +115,11 @@ class WishReader:
         yield wishes
 
     def _said(
-        self, message: Message, found: list[Mention], offer: str | None, meanings: Mapping[str, str]
+        self,
+        message: Message,
+        found: list[Mention],
+        offer: str | None,
+        meanings: Mapping[str, Meaning],
     ) -> list[Statement]:
         text = message.content
         said = list(self._statements(text, found, meanings))
@@ -111,6 +127,7 @@ class WishReader:
         if not (titled or "?" in text) and _MENDS.search(plain(text)):
             said = self._mended(text, found, said)
         if offer and said and not requests(text):
+            said = [s for s in said if s.attitude or not s.guess or _A_THING.search(plain(text))]
             terse = len(text.split()) <= TERSE_WORDS
             pleased = _PLEASED.search(plain(text))
             said = [
@@ -149,31 +166,8 @@ class WishReader:
         if statement.attitude:
             return statement
         subject = statement.wish.bounds or statement.wish.values[0]
-        return Statement(self._statements.wish(subject, "disliked"), "disliked", statement.start)
-
-    def _answered(self, asked: str, found: list[Mention], answer: Message) -> list[Statement]:
-        """What "yes", "no" or "the latter" says of the values in "Do you like westerns?"."""
-        agreed, picked = yes_or_no(answer.content, asked), choice(answer.content)
-        if agreed is None and _NO_BECAUSE.match(plain(answer.content)):
-            agreed = yes_or_no("no", asked)
-        if (agreed is None and picked is None) or any(m.kind == "item" for m in found):
-            return []
-        named = self._statements.subjects(asked, found)
-        if not named or "?" not in re.split("[.!]", asked[named[0][0].start :])[0]:
-            return []
-        # "Anything other than westerns?" turns the answer round, so it is left alone.
-        if any(not s.wish.wanted for s in self._statements(asked, found, {})):
-            return []
-        if picked is not None:
-            named, agreed = [named[picked]], True
-        if any(b.start - a.end > 1 for (a, _), (b, _) in pairwise(named)):
-            return []
-        attitude: Attitude = "liked" if agreed else "disliked"
-        if agreed and _ALLOWED.search(plain(asked[named[-1][0].end :])):
-            attitude = "indifferent"
-        wishes = [self._statements.wish(subject, attitude) for _, subject in named if subject]
-        joint = "/" not in asked
-        return [Statement(wish, attitude, joint=joint and n > 0) for n, wish in enumerate(wishes)]
+        wish = self._statements.wish(subject, "disliked")
+        return replace(statement, wish=wish, attitude="disliked", joint=False)
 
     def _lifted(self, text: str) -> set[str]:
         """The attributes that the user leaves free, as in "any genre will do"."""
