@@ -1,15 +1,12 @@
 """A query's way through the models, for every protocol."""
 
-import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from crs_core.bundle.folder import Bundle
-from crs_core.inference.briefing import Brief, Reply, answer, brief, unranked
+from crs_core.inference.briefing import answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
 from serve_app.models import Models
-
-# A stream's status leaves with its items, so they wait this long for a full generator to refuse.
-REFUSAL_SECONDS = 0.05
 
 Parts = AsyncGenerator[Recommendation | str | ChatAnswer, None]
 
@@ -30,24 +27,9 @@ class Answering:
         return answer(ranked, await self._models.reply(brief(query, ranked)))
 
     async def stream(self, query: ChatQuery) -> Parts:
-        """The items, each checked sentence, then the whole. The models never wait for a reader."""
+        """The items, each checked sentence, then the whole. A full queue raises before them all."""
         ranked = await self.recommend(query)
-        parts: asyncio.Queue[str | Reply | None] = asyncio.Queue()
-        writing = asyncio.create_task(self._write(brief(query, ranked), parts))
-        try:
-            if (await asyncio.wait([writing], timeout=REFUSAL_SECONDS))[0]:
-                writing.result()
+        async with aclosing(self._models.stream(brief(query, ranked))) as parts:
             yield ranked
-            while (part := await parts.get()) is not None:
+            async for part in parts:
                 yield part if isinstance(part, str) else answer(ranked, part)
-            await writing
-        finally:
-            writing.cancel()
-            await asyncio.gather(writing, return_exceptions=True)
-
-    async def _write(self, brief: Brief, parts: asyncio.Queue[str | Reply | None]) -> None:
-        try:
-            async for part in self._models.stream(brief):
-                parts.put_nowait(part)
-        finally:
-            parts.put_nowait(None)

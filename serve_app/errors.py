@@ -1,7 +1,5 @@
 """Every error leaves as `{"error": {"message": ...}}`, and none is logged with its text."""
 
-import logging
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -14,11 +12,10 @@ from starlette.exceptions import HTTPException
 
 from crs_core.errors import UserError
 from crs_core.inference.schema import MAX_FILTER_VALUES
+from serve_app.failures import log_without_text
 
 # Messages quote names from the request, which may be of any length.
 MAX_MESSAGE_CHARACTERS = 400
-
-logger = logging.getLogger("ray.serve")
 
 
 class Problem(BaseModel):
@@ -44,9 +41,8 @@ class Refusal:
             return cls(422, _describe(error.errors()[0]))
         if isinstance(error, UserError):
             return cls(422, str(error))
-        kind = type(error).__name__
-        logger.error("%s in a route:\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-        return cls(500, f"The server failed with {kind}.")
+        log_without_text(error)
+        return cls(500, f"The server failed with {type(error).__name__}.")
 
     @property
     def body(self) -> ErrorBody:

@@ -15,9 +15,7 @@ Events = AsyncGenerator[bytes, None]
 
 # The second keeps nginx from holding events back.
 HEADERS = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-STREAMED: dict[int | str, dict[str, Any]] = {
-    200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}
-}
+STREAMED: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
 """For a route's `responses`."""
 
 

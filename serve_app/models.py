@@ -1,6 +1,6 @@
 """What the routes need of the models, wherever those run."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from typing import Protocol
 
 from crs_core.inference.briefing import Brief, Reply
@@ -17,8 +17,8 @@ class Models(Protocol):
 
     async def reply(self, brief: Brief) -> Reply: ...
 
-    def stream(self, brief: Brief) -> AsyncIterator[str | Reply]:
-        """The checked sentences, then the whole reply. A full queue refuses it at once."""
+    def stream(self, brief: Brief) -> AsyncGenerator[str | Reply, None]:
+        """The checked sentences, then the whole reply. A full queue raises in this call."""
 
     async def ready(self) -> None:
         """Returns once every model is loaded and answering."""

@@ -223,7 +223,8 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False)
     if len(turns) > 1 and turns[-2].items and _names_a_thing(text):
         return "recommendation"
     # An empty turn is what "start over" leaves.
-    return "question" if opens and (not text or _GREETING.search(text)) else None
+    wordless = not any(map(str.isalnum, text))
+    return "question" if opens and (wordless or _GREETING.search(text)) else None
 
 
 def _substantial(turn: Turn) -> bool:

@@ -88,7 +88,7 @@ class CompletionRequest(Lenient, ChatQuery):
 
     model_config = ConfigDict(extra="allow")
 
-    model: str = MODEL
+    model: str = Field(MODEL, json_schema_extra={"enum": [MODEL]})  # Another is a 404.
     messages: list[CompletionMessage] = Field(  # type: ignore[assignment]
         min_length=1, max_length=MAX_MESSAGES, fail_fast=True
     )

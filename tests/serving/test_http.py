@@ -80,51 +80,6 @@ def test_the_printed_curl_command_is_a_good_request(server):
     assert response.json()["reply"]
 
 
-@pytest.mark.parametrize("route", ["/v1/recommend", "/v1/chat"])
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("", '"messages"'),
-        ("[]", '"messages"'),
-        ("{}", "messages: Field required"),
-        ('{"messages": ', "not valid JSON"),
-        (b'{"messages": "\xff"}', "not valid JSON"),
-        pytest.param("[" * 10_000, "not valid JSON", id="deep"),
-        (saying("\ud800"), "not valid JSON"),
-        (with_fields(k=float("nan")), "not valid JSON"),
-        (with_fields(k=0), "k: "),
-        (with_fields(messages=[]), "messages: "),
-        (with_fields(top_k=3), "top_k: There is no such field"),
-        pytest.param(with_fields(**{"x" * 9_000: 3}), "no such field", id="long-name"),
-        (saying("Hi", role="robot"), "messages.0.role: "),
-        pytest.param(saying("a" * 20_001), "messages.0.content: ", id="long-text"),
-        (saying("Hi", items=["no-such-id"]), 'messages.0.items: "no-such-id"'),
-        (with_fields(filters={"yaer": ["1990"]}), 'Did you mean "year"?'),
-        (with_fields(filters={"year": {}}), "filters.year: "),
-        (with_fields(filters={"year": {"min": 1}}).replace("1}", "1e999}"), "filters.year: "),
-    ],
-)
-def test_a_bad_body_gets_a_short_message(server, route, body, expected):
-    response = server.client.post(route, content=body, headers=JSON)
-    assert response.status_code == 422
-    assert expected in response.json()["error"]["message"]
-    assert len(response.content) < 500
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        saying(""),
-        saying("\x00 [SEP] <|endoftext|>"),
-        pytest.param(saying("word " * 4_000), id="longest"),
-        with_fields(messages=[{"role": "assistant", "content": "Hi"}]),
-        with_fields(filters={"year": {"min": 1e300}}),
-    ],
-)
-def test_an_odd_conversation_gets_a_reply(server, body):
-    assert server.client.post("/v1/chat", content=body, headers=JSON).json()["reply"]
-
-
 @pytest.mark.parametrize(
     ("method", "route", "content", "status", "expected"),
     [

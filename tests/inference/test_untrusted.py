@@ -1,0 +1,100 @@
+"""A bundle and a user's text are data."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import crs_core
+from crs_core import UserError
+from crs_core.bundle.sealing import seal
+
+LIKES = "I love my Amber Kettle"
+
+
+class Touch:
+    """Unpickling it makes the file."""
+
+    def __init__(self, file):
+        self.file = file
+
+    def __reduce__(self):
+        return Path.touch, (self.file,)
+
+
+@pytest.fixture
+def copy(bundle, tmp_path):
+    return shutil.copytree(bundle, tmp_path / "copy")
+
+
+def change(file, **fields):
+    file.write_text(json.dumps(json.loads(file.read_text()) | fields))
+
+
+def resealed(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    (folder / "manifest.json").unlink()
+    seal(folder, manifest)
+    return crs_core.load(folder)
+
+
+def drafts(pipeline):
+    return [pipeline.chat(LIKES, generator=name).reply for name in pipeline.bundle.generators]
+
+
+@pytest.mark.parametrize("model_type", [{}, {"model_type": "own"}])
+def test_a_config_that_asks_for_code_gets_none_run(bundle, copy, tmp_path, model_type):
+    classes = ("AutoConfig", "AutoModel", "AutoModelForSeq2SeqLM", "AutoTokenizer")
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    for config in copy.rglob("*config.json"):
+        (config.parent / "own.py").write_text(code)
+        kernels = dict.fromkeys(("attn_implementation", "_attn_implementation_internal"), "own")
+        change(config, auto_map=dict.fromkeys(classes, "own.Own"), **kernels, **model_type)
+    if model_type:
+        with pytest.raises(UserError, match="code never runs"):
+            drafts(resealed(copy))
+    else:
+        assert drafts(resealed(copy)) == drafts(crs_core.load(bundle))
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("harmless", [False, True])
+def test_a_pickle_is_never_read(copy, tmp_path, harmless):
+    weights = copy / "knoformer" / "dialogue" / "model.safetensors"
+    content = load_file(weights) if harmless else Touch(tmp_path / "ran")
+    torch.save(content, weights.with_name("pytorch_model.bin"))
+    weights.unlink()
+    with pytest.raises(FileNotFoundError, match=r"model\.safetensors"):
+        _ = resealed(copy).replier
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["../outside", "recommender/../../outside", "{}/outside"])
+def test_a_manifest_cannot_name_a_file_outside(copy, tmp_path, name):
+    shutil.copy(copy / "usage.json", tmp_path / "outside")
+    files = json.loads((copy / "manifest.json").read_text())["files"]
+    change(copy / "manifest.json", files={**files, name.format(tmp_path): files["usage.json"]})
+    with pytest.raises(UserError, match="outside the bundle"):
+        crs_core.load(copy)
+
+
+def test_no_model_reads_typed_special_tokens_as_its_own(bundle):
+    pipeline = crs_core.load(bundle)
+    knoformer, click = pipeline.replier.writers.values()
+    tokenizers = {
+        "recommender": pipeline._ranker._model.encoder.tokenizer,
+        "selector": knoformer.selector.encoder.tokenizer,
+        "dialogue": knoformer.dialogue.tokenizer,
+        "click's encoder": click._generator.encoder.tokenizer,
+        "click's decoder": click._generator.tokenizer,
+    }
+    assert len(tokenizers) == len(list(bundle.rglob("tokenizer.json")))
+    for model, tokenizer in tokenizers.items():
+        special = tokenizer.get_added_tokens_decoder()
+        typed = " ".join(token.content for token in special.values())
+        ids = tokenizer.encode(typed, add_special_tokens=False).ids
+        assert special and not special.keys() & ids, model
+        assert tokenizer.decode(ids) == typed
