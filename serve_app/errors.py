@@ -79,6 +79,8 @@ def answer_errors_in_json(app: FastAPI) -> None:
 def _describe(error: Mapping[str, Any]) -> str:
     """One of pydantic's errors as a sentence that starts with the field's path."""
     path = [str(part) for part in error["loc"][1:]]
+    if error["type"] == "value_error" and path[:1] != ["filters"]:
+        return f"{'.'.join(path) or 'The body'}: {error['msg'].removeprefix('Value error, ')}."
     if not path:
         return 'The body must be a JSON object with "messages", sent as application/json.'
     if path[0] == "filters" and len(path) > 2:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Collection
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
 from pydantic_core import PydanticCustomError
@@ -23,14 +23,14 @@ MAX_CONVERSATION_ITEMS = 5_000
 MAX_K = 1_000
 MAX_KNOWLEDGE = 1_000
 MAX_EXCLUDED = 10_000
-MAX_FILTERS = 100
+MAX_FIELDS = 200
 MAX_FILTER_VALUES = 1_000
 
 Author = GeneratorName | Literal["plain"]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 MessageItems = Annotated[
-    list[str] | None,
-    Field(max_length=MAX_MESSAGE_ITEMS, description="Ids that replace linking. [] means none."),
+    Annotated[list[str], Field(max_length=MAX_MESSAGE_ITEMS, fail_fast=True)] | None,
+    Field(description="Ids that replace linking. [] means none."),
 ]
 FilterValues = Annotated[list[str], Field(max_length=MAX_FILTER_VALUES, fail_fast=True)]
 
@@ -44,7 +44,22 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class QueryMessage(Record):
+class Given(Record):
+    """A part of a query.
+
+    Pydantic takes a second to list the errors in a megabyte of junk. So lists stop at their
+    first, and an object's fields are counted before they are read.
+    """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: Any) -> Any:
+        if isinstance(given, dict) and len(given) > MAX_FIELDS:
+            raise ValueError(f"it has over {MAX_FIELDS} fields")
+        return given
+
+
+class QueryMessage(Given):
     role: Role
     content: Text
     items: MessageItems = None
@@ -55,7 +70,7 @@ class QueryMessage(Record):
         return Message(self.role, self.content, items)
 
 
-class Range(Record):
+class Range(Given):
     """Both ends are included."""
 
     min: FiniteFloat | None = None
@@ -70,14 +85,15 @@ class Range(Record):
         return self
 
 
-class Query(Record):
+class Query(Given):
     messages: list[QueryMessage] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)
     k: int = Field(10, ge=1, le=MAX_K)
     exclude_mentioned: bool = True
-    exclude_ids: list[str] = Field([], max_length=MAX_EXCLUDED)
+    exclude_ids: list[str] = Field([], max_length=MAX_EXCLUDED, fail_fast=True)
     filters: dict[str, FilterValues | Range] = Field(
         {},
-        max_length=MAX_FILTERS,
+        max_length=MAX_FIELDS,
+        fail_fast=True,
         description="By attribute or year: values of which an item needs one, or a range.",
     )
 
@@ -121,7 +137,7 @@ class Query(Record):
 
 
 class ChatQuery(Query):
-    knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE)
+    knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE, fail_fast=True)
     generator: Author | None = Field(None, description="By default the bundle's first.")
 
     @property

@@ -37,6 +37,7 @@ def saying(content, **fields):
         (with_fields(messages=[]), "messages: "),
         (with_fields(top_k=3), "top_k: There is no such field"),
         pytest.param(with_fields(**{"x" * 9_000: 3}), "no such field", id="long-name"),
+        pytest.param(with_fields(**dict.fromkeys(map(str, range(200)))), "200 fields", id="wide"),
         (saying("Hi", role="robot"), "messages.0.role: "),
         (saying("Hi", name="ann"), "messages.0.name: There is no such field"),
         (with_fields(filters={"year": {"min": 1, "step": 2}}), "filters.year: "),

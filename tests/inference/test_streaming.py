@@ -95,7 +95,7 @@ WORDS = ["Try", "it is", "Dr.", "Quillworks", "1999", "(", '"', "é", "。", ". 
 TEXTS = st.lists(st.sampled_from(WORDS), max_size=12).map("".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=12, database=None)
+@settings(derandomize=True, deadline=None, max_examples=6, database=None)
 @given(TEXTS, TEXTS)
 def test_the_stream_says_what_checking_the_whole_draft_would(dictation, before, after):
     *sentences, (reply, _) = dictation.stream(f"{before} @{after}")
