@@ -1,4 +1,4 @@
-"""The rule that an endpoint which other machines can reach has a key."""
+"""Every port is on loopback, unless the endpoint has a key."""
 
 import ipaddress
 import os
@@ -35,6 +35,19 @@ def proxy_address() -> tuple[str, int] | None:
 
     running = _get_global_client(raise_if_no_controller_running=False)
     return (running.http_config.host, running.http_config.port) if running else None
+
+
+def keep_replica_on_loopback() -> None:
+    """Call it in a replica's constructor. It does nothing where the rest of Ray is reachable.
+
+    Serve then binds a gRPC port for the replica to every interface, and has no setting for that.
+    """
+    import ray
+    from ray.serve._private import replica
+
+    bind = getattr(replica, "add_port_to_grpc_server", None)
+    if bind and (host := ray.util.get_node_ip_address()) == "127.0.0.1":
+        replica.add_port_to_grpc_server = lambda server, at: bind(server, at.replace("[::]", host))
 
 
 def _is_loopback(host: str | None) -> bool:

@@ -15,6 +15,7 @@ from crs_core.errors import UserError
 from crs_core.inference.briefing import brief, unranked
 from crs_core.inference.schema import ChatQuery, QueryMessage
 from serve_app import rolling
+from serve_app.access import keep_replica_on_loopback
 from serve_app.batches import Batcher, Model
 from serve_app.failures import Failure, logger
 from serve_app.releases import Release
@@ -33,6 +34,7 @@ class ModelReplica:
         raise NotImplementedError
 
     async def __init__(self, release: Release, timeout: float) -> None:  # type: ignore[misc]
+        keep_replica_on_loopback()
         context = ray.get_runtime_context()
         assigned = context.get_assigned_resources()
         if not ray.get_gpu_ids():

@@ -8,7 +8,7 @@ from ray.serve.handle import DeploymentHandle
 from starlette.types import ASGIApp
 
 from serve_app import rolling
-from serve_app.access import refuse_open_proxy
+from serve_app.access import keep_replica_on_loopback, refuse_open_proxy
 from serve_app.deployments import Generator, Recommender
 from serve_app.handles import RemoteModel, RemoteModels
 from serve_app.metrics import Metrics
@@ -28,6 +28,7 @@ class Ingress:
         key_digest: bytes | None,
         timeout: float,
     ) -> None:
+        keep_replica_on_loopback()
         if not key_digest:
             await asyncio.to_thread(refuse_open_proxy)
         self._release = release

@@ -4,13 +4,10 @@ from fastapi import APIRouter, FastAPI, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from serve_app.admission import GuardedRoute
+from serve_app.admission import CLIENT_LEFT, GuardedRoute
 from serve_app.failures import log_without_text
 from serve_app.metrics import Metrics
 from serve_app.queues import Visit, visit
-
-# nginx's status for a client that left before the end of its answer.
-GONE = 499
 
 
 def watched(app: FastAPI, metrics: Metrics, timeout: float) -> ASGIApp:
@@ -33,7 +30,7 @@ class Watcher:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         visit.set(current := Visit(self._timeout))
-        reading, begun, status = True, GONE, GONE
+        reading, begun, status = True, CLIENT_LEFT, CLIENT_LEFT
 
         async def receive_in_time() -> Message:
             nonlocal reading

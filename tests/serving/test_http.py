@@ -6,7 +6,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import grpc
 import httpx
 import psutil
 import pytest
@@ -160,15 +159,11 @@ def test_the_ingress_and_the_command_load_no_torch(server):
         assert not any("libtorch" in mapped.path for mapped in process.memory_maps())
 
 
-def test_ports_beyond_loopback_need_the_clusters_token(server):
-    """Ray binds each replica's gRPC port to every interface, and has no setting for it."""
-    sockets = [s for process in server.command.descendants() for s in process.net_connections()]
-    assert all(s.raddr.ip.endswith("127.0.0.1") for s in sockets if s.raddr)
-    for port in {s.laddr.port for s in sockets if not s.laddr.ip.endswith("127.0.0.1")}:
-        with grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]) as channel:
-            with pytest.raises(grpc.RpcError) as refusal:
-                channel.unary_unary("/ray.serve.ASGIService/HandleRequest")(b"", timeout=60)
-            assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
+def test_every_socket_is_on_loopback(server):
+    processes = [psutil.Process(server.command.process.pid), *server.command.descendants()]
+    sockets = [s for process in processes for s in process.net_connections()]
+    assert sum(s.status == psutil.CONN_LISTEN for s in sockets) > 10
+    assert all(end.ip.endswith("127.0.0.1") for s in sockets for end in (s.laddr, s.raddr) if end)
 
 
 def test_a_second_server_cannot_share_the_port(server, bundle):

@@ -1,6 +1,5 @@
 """Starting and stopping `crs serve`."""
 
-import json
 import shutil
 import signal
 import socket
@@ -13,6 +12,7 @@ from ray_jobs.address import Address
 from ray_jobs.runtime import cluster
 from tests.processes import CRS, running
 from tests.serving.servers import HELLO, serving
+from tests.serving.traffic import damage
 
 
 def refusal(*arguments):
@@ -37,6 +37,7 @@ def test_a_taken_port_is_refused(bundle):
         ("--host", "0.0.0.0", "Set CRS_API_KEY"),
         ("--host", "a..b", "is not an address"),
         ("--port", "70000", "is not a port"),
+        ("--generators", "4-1", "--generators 4-1: Give a count"),
     ],
 )
 def test_a_bad_address_is_refused(bundle, option, value, expected):
@@ -58,16 +59,14 @@ def test_a_port_is_taken_before_its_server_listens():
 
 def test_damaged_weights_are_refused(recommender_bundle, tmp_path):
     copy = shutil.copytree(recommender_bundle, tmp_path / "copy")
-    weights = next(copy.rglob("*.safetensors"))
-    weights.write_bytes(weights.read_bytes()[:100])
-    assert f"{weights.name} is missing or damaged" in refusal(copy)
+    damage(copy)
+    assert ".safetensors is missing or damaged" in refusal(copy)
 
 
 @pytest.mark.ray
 def test_a_model_that_cannot_load_gets_one_message(recommender_bundle, tmp_path):
     copy = shutil.copytree(recommender_bundle, tmp_path / "copy")
-    manifest = json.loads((copy / "manifest.json").read_text())
-    (copy / "manifest.json").write_text(json.dumps({**manifest, "recipe": {"unknown": 1}}))
+    damage(copy, sealed=True)
     with running([*CRS, "serve", copy, "--port", "0"]) as command:
         assert command.wait() == 1
         assert command.stderr.startswith(f"Error: Can't load {copy}")
