@@ -58,7 +58,7 @@ def _converse(url: str) -> None:
     from crs_core.data.report import printable
     from crs_core.inference.schema import ChatAnswer
     from crs_core.sample import sample_conversation
-    from ray_jobs.serving import api_key
+    from serve_app.access import api_key
 
     headers = {b"Authorization": os.fsencode(f"Bearer {api_key()}")} if api_key() else {}
     print(f"\nA conversation with {url}/v1/chat:\n")
