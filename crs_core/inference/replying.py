@@ -97,14 +97,13 @@ class Replier:
         ]
 
     def _drafts(self, rows: Sequence[_Replying], wanted: Wanted) -> Iterator[tuple[int, Draft]]:
-        for author in ("plain", *self.writers):
-            own = [n for n, row in enumerate(rows) if row.author == author and wanted(n)]
-            if author == "plain":
-                yield from ((n, Draft("", reasons(rows[n].situation))) for n in own)
-            elif own:
-                yield from _among(
-                    own, self.writers[author], [rows[n].situation for n in own], wanted
-                )
+        def by(author: Author) -> list[int]:
+            return [n for n, row in enumerate(rows) if row.author == author and wanted(n)]
+
+        yield from ((n, Draft("", reasons(rows[n].situation))) for n in by("plain"))
+        for name, writer in self.writers.items():
+            if own := by(name):
+                yield from _among(own, writer, [rows[n].situation for n in own], wanted)
 
     def _replying(self, brief: Brief) -> _Replying:
         first: Author = next(iter(self.writers), "plain")

@@ -14,6 +14,8 @@ SLOT = "@"
 _SLOT = re.compile(rf"(?<!\w){SLOT}(?!\w)")
 
 HEAD_TOKENS = 24
+# The prompt is encoded again for each pick, so a longer turn would hold a batch for seconds.
+LAST_TURN_TOKENS = 384
 # More than any tokenizer packs into one token, so cutting the text first loses nothing.
 CHARACTERS_A_TOKEN = 16
 
@@ -33,7 +35,7 @@ class Prompter:
             )
 
     def prompt(self, situation: Situation, chosen: Sequence[Piece]) -> list[int]:
-        """The oldest history goes first. The last turn is cut only if it would fill the model."""
+        """The oldest history goes first. The last turn may outrun `context_tokens`."""
         rows, half = [self.piece(piece, situation) for piece in chosen], self._room // 2
         each = half if sum(map(len, rows)) <= half else half // len(rows)
         pieces = [token for row in rows for token in row[:each]]
@@ -77,7 +79,7 @@ class Prompter:
             text = self._labelled(turn.role, turn.text)[-room * CHARACTERS_A_TOKEN :]
             ids = self._tokenizer.encode(text, add_special_tokens=False).ids
             if not tokens:
-                budget = max(budget, min(len(ids), room))
+                budget = max(budget, min(len(ids), room, LAST_TURN_TOKENS))
             tokens = ids + tokens
             if len(tokens) >= budget:
                 break

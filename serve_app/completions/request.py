@@ -126,7 +126,8 @@ class CompletionRequest(Lenient, ChatQuery):
         heard = (self.messages[n] for n in self.heard)
         messages = [QueryMessage.model_validate(m, from_attributes=True) for m in heard]
         fields = {name: getattr(self, name) for name in ChatQuery.model_fields}
-        return ChatQuery(**fields | {"messages": messages or [{"role": "user", "content": ""}]})
+        fields["messages"] = messages or [QueryMessage(role="user", content="")]
+        return ChatQuery(**fields)
 
     @property
     def ignored(self) -> list[str]:

@@ -91,7 +91,7 @@ def test_truncation_takes_the_oldest_history_and_nothing_else():
     assert read("old " * 500, last) == f"reply: user: {last}{chosen}"
     assert read("old " * 500 + "newer", "last").endswith(f"old newer user: last{chosen}")
     assert read("word " * 4000 + "end").endswith(f"word end{chosen}")
-    assert len(read("word " * 4000)) < 1024
+    assert len(read("word " * 4000)) == len(f"reply:{chosen}") + 384
 
 
 def test_typed_special_tokens_stay_text():

@@ -12,6 +12,7 @@ import pytest
 
 import crs_core
 from crs_core.bundle.folder import Bundle
+from tests.api.local import events
 from tests.processes import CRS, running
 from tests.serving.servers import HELLO, serving
 
@@ -66,6 +67,16 @@ def test_answers_equal_the_pipelines(server, bundle, queries, verb, clients):
 
     assert [{**response.json(), "request_id": None} for response in responses] == expected
     assert len({response.json()["request_id"] for response in responses}) == len(queries)
+
+
+def test_a_stream_passes_through_the_replicas(server, queries):
+    whole = server.client.post("/v1/chat", json=queries[1]).json()
+    (name, _), *sentences, _ = events(
+        server.client.post("/v1/chat", json={**queries[1], "stream": True})
+    )
+    assert (name, " ".join(data["text"] for _, data in sentences)) == ("items", whole["reply"])
+    completion = server.client.post("/v1/chat/completions", json=queries[1]).json()
+    assert completion["choices"][0]["message"]["content"] == whole["reply"]
 
 
 def test_health_gives_the_version(server, bundle):
