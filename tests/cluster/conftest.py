@@ -57,6 +57,7 @@ def cluster(tracking, dataset):
             "RAY_AUTH_TOKEN_PATH": str(home / "token"),
             "RAY_API_SERVER_ADDRESS": f"http://127.0.0.1:{port}",
             "MLFLOW_TRACKING_URI": tracking.tracking_uri,
+            "CRS_API_KEY": secrets.token_hex(16),
         }
         script = Path(__file__).with_name("nodes.py")
         with running([sys.executable, "-P", script, str(port)], env) as keeper:

@@ -6,16 +6,10 @@ from pathlib import Path
 
 from serve_app.deployments import Generator
 
-PROGRAM = (
-    "from ray_jobs.runtime import isolate; isolate();"
-    "from tests.serving.scripted import main; main()"
-)
-FOLDER = "SCRIPT_FOLDER"
-
 
 class Scripted(Generator):
     def load(self, bundle):
-        real, folder = super().load(bundle), Path(os.environ[FOLDER])
+        real, folder = super().load(bundle), Path(os.environ["SCRIPT_FOLDER"])
 
         def note(event, text):
             with (folder / "journal").open("a") as journal:

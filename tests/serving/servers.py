@@ -1,7 +1,8 @@
 """A real `crs serve` process, and a client for it."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +48,16 @@ def serving(
         url = command.wait_for(r"(?s)Serving at (\S+).*Ctrl-C")[1]
         with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
             yield Server(command, url, client)
+
+
+def serving_scripted(folder: Path, *options: str, **env: str) -> AbstractContextManager[Server]:
+    """Serves `folder`/served with the generator of scripted.py, whose files are in `folder`."""
+    start = (
+        "from ray_jobs.runtime import isolate; isolate();"
+        "from tests.serving.scripted import main; main()"
+    )
+    env["SCRIPT_FOLDER"] = str(folder)
+    return serving(folder / "served", env, options=options, program=[sys.executable, "-c", start])
 
 
 def logged(session: Path) -> bytes:

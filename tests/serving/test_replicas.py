@@ -4,7 +4,6 @@ import http.client
 import json
 import shutil
 import signal
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -16,8 +15,7 @@ import pytest
 
 import crs_core
 from crs_core.bundle.folder import Bundle
-from tests.serving import scripted
-from tests.serving.servers import logged, serving
+from tests.serving.servers import logged, serving_scripted
 from tests.serving.traffic import (
     KINDS,
     TEXTS,
@@ -46,12 +44,7 @@ def folder(bundle, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(folder):
-    with serving(
-        folder / "served",
-        {scripted.FOLDER: str(folder), "CRS_API_KEY": KEY},
-        options=["--recommenders=2", "--generators=2"],
-        program=[sys.executable, "-c", scripted.PROGRAM],
-    ) as server:
+    with serving_scripted(folder, "--recommenders=2", "--generators=2", CRS_API_KEY=KEY) as server:
         server.client.headers.update(HEADERS)
         server.command.until(lambda: server.metric("crs_replicas") == 4)
         yield server

@@ -1,19 +1,36 @@
-"""Replicas, threads, queues and time limits, without Ray."""
+"""The rules of a deployment that need no Ray: access, replicas, threads, queues and time."""
 
 import asyncio
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import pytest
+import yaml
 from fastapi import FastAPI, Request
 
+from crs_core.errors import UserError
 from serve_app import queues
+from serve_app.access import refuse_open_access
 from serve_app.errors import answer_errors_in_json
 from serve_app.failures import logger
 from serve_app.metrics import Metrics
 from serve_app.queues import Queue, visit
 from serve_app.sizing import Count, Sizing, thread_count
 from serve_app.visits import Watcher
+
+
+def test_the_shipped_config_stays_on_loopback_and_logs_no_requests():
+    config = yaml.safe_load((Path(__file__).parents[2] / "serve.yaml").read_text())
+    assert config["http_options"]["host"] == "127.0.0.1"
+    assert config["logging_config"] == {"enable_access_log": False}
+
+
+@pytest.mark.parametrize("host", [None, "", "0.0.0.0", "::"])
+def test_every_way_to_say_all_interfaces_needs_a_key(host):
+    refuse_open_access("localhost", "It")
+    with pytest.raises(UserError, match="Set CRS_API_KEY"):
+        refuse_open_access(host, "It")
 
 
 def test_a_count_is_a_number_or_a_range():
