@@ -1,23 +1,26 @@
-"""The HTTP routes, over handles to the recommender and the generator."""
+"""The HTTP routes, over the models."""
 
 import asyncio
-from collections.abc import Awaitable
-from typing import Literal, TypeVar
+from contextlib import aclosing
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, FastAPI, HTTPException
-from pydantic import BaseModel
-from ray.serve.handle import DeploymentHandle
+from fastapi import APIRouter, Body, FastAPI, HTTPException, Response, Security
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, Field
 
 from crs_core.bundle.folder import Bundle
-from crs_core.inference.briefing import Reply, answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
 from serve_app.admission import GuardedRoute
-from serve_app.batches import Failure
-from serve_app.errors import ErrorBody, answer_errors_in_json
+from serve_app.answering import Answering, Parts
+from serve_app.completions.routes import completions
+from serve_app.errors import ErrorBody, Refusal, answer_errors_in_json
+from serve_app.events import STREAMED, Events, EventStream, event
+from serve_app.examples import Requests
+from serve_app.hosts import local_names_only
+from serve_app.models import Models
+from serve_app.page.routes import add_page
 
 HEALTH_TIMEOUT_SECONDS = 5
-
-Result = TypeVar("Result")
 
 
 class Health(BaseModel):
@@ -25,16 +28,17 @@ class Health(BaseModel):
     bundle_version: str
 
 
-def api(
-    bundle: Bundle,
-    recommender: DeploymentHandle | None,
-    generator: DeploymentHandle,
-    key_digest: bytes | None,
-) -> FastAPI:
+class ChatRequest(ChatQuery):
+    stream: bool = Field(False, description="Whether to answer in server-sent events.")
+
+
+def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
     version, _ = bundle.version, bundle.catalog  # Read now, and not by the first request.
-    app = FastAPI(title="crs", version=version, redoc_url=None)
+    # OpenTelemetry's logs would hold the text of errors, which may quote a conversation.
+    app = FastAPI(title="crs", version=version, redoc_url=None, telemetry={"logs": False})
     app.state.key_digest = key_digest
     answer_errors_in_json(app)
+    answering, examples = Answering(bundle, models), Requests(bundle, private=bool(key_digest))
     v1 = APIRouter(
         prefix="/v1",
         route_class=GuardedRoute,
@@ -42,37 +46,54 @@ def api(
     )
 
     @v1.post("/recommend")
-    async def recommend(query: Query) -> Recommendation:
+    async def recommend(
+        query: Annotated[Query, Body(openapi_examples=examples.recommend)],
+    ) -> Recommendation:
         """Ranks the catalogue for a conversation."""
         query.check(bundle)
-        if recommender is None:  # Only a chat gets this far.
-            return unranked(version)
-        return await _result(recommender.rank.remote(query))
+        return await answering.recommend(query)
 
-    @v1.post("/chat")
-    async def chat(query: ChatQuery) -> ChatAnswer:
-        """Ranks the catalogue, and writes the assistant's next message."""
-        recommendation = await recommend(query)
-        reply: Reply = await _result(generator.reply.remote(brief(query, recommendation)))
-        return answer(recommendation, reply)
+    @v1.post("/chat", response_model=ChatAnswer, responses=STREAMED)
+    async def chat(
+        query: Annotated[ChatRequest, Body(openapi_examples=examples.chat())],
+    ) -> ChatAnswer | Response:
+        """Ranks the catalogue, and writes the assistant's next message.
+
+        With `stream`, the events are `items`, a `sentence` for each, and `done` or `error`.
+        """
+        query.check(bundle)
+        if query.stream:
+            return await EventStream.start(_events(answering.stream(query)), _failure)
+        return await answering.chat(query)
 
     @app.get("/healthz", responses={503: {"model": ErrorBody}})
     async def healthz() -> Health:
         """Succeeds only while the models are loaded and answering."""
         try:
             async with asyncio.timeout(HEALTH_TIMEOUT_SECONDS):
-                for model in filter(None, (recommender, generator)):
-                    await model.ready.remote()
+                await models.ready()
         except TimeoutError:
             raise HTTPException(503, "The models are not ready.", {"Retry-After": "5"}) from None
         return Health(bundle_version=version)
 
-    app.include_router(v1)
+    add_page(app, v1, bundle, models)
+    # This only gives /docs its field for the key. `GuardedRoute` checks it.
+    authorize = [Security(HTTPBearer(auto_error=False))] if key_digest else []
+    for router in (v1, completions(bundle, answering, examples)):
+        app.include_router(router, dependencies=authorize)
+    if not key_digest:
+        app.add_middleware(local_names_only)
     return app
 
 
-async def _result(call: Awaitable[Result | Failure]) -> Result:
-    outcome = await call
-    if isinstance(outcome, Failure):
-        raise HTTPException(outcome.status, outcome.message)
-    return outcome
+async def _events(parts: Parts) -> Events:
+    async with aclosing(parts):
+        async for part in parts:
+            if isinstance(part, str):
+                yield event({"text": part}, "sentence")
+            else:
+                yield event(part, "done" if isinstance(part, ChatAnswer) else "items")
+
+
+def _failure(error: Exception) -> bytes:
+    return event(Refusal.of(error).body, "error")

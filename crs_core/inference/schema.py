@@ -2,9 +2,10 @@
 
 import uuid
 from collections.abc import Collection
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 from crs_core.bundle.folder import Bundle
 from crs_core.data.records import Catalog, Message, Role
@@ -16,23 +17,52 @@ from crs_core.understanding.turns import TurnType
 MAX_MESSAGES = 1_000
 MAX_CHARACTERS = 20_000
 MAX_MESSAGE_ITEMS = 200
+# Each model reads only a window, but linking reads every message.
+MAX_CONVERSATION_CHARACTERS = 100_000
+MAX_CONVERSATION_ITEMS = 5_000
 MAX_K = 1_000
 MAX_KNOWLEDGE = 1_000
+MAX_EXCLUDED = 10_000
+MAX_FIELDS = 200
+MAX_FILTER_VALUES = 1_000
 
 Author = GeneratorName | Literal["plain"]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+MessageItems = Annotated[
+    Annotated[list[str], Field(max_length=MAX_MESSAGE_ITEMS, fail_fast=True)] | None,
+    Field(description="Ids that replace linking. [] means none."),
+]
+FilterValues = Annotated[list[str], Field(max_length=MAX_FILTER_VALUES, fail_fast=True)]
+
+
+def too_long(message: str) -> PydanticCustomError:
+    """An error of the type that pydantic's own limits on lists have."""
+    return PydanticCustomError("too_long", "{message}", {"message": message})
 
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class QueryMessage(Record):
+class Given(Record):
+    """A part of a query.
+
+    Pydantic takes a second to list the errors in a megabyte of junk. So lists stop at their
+    first, and an object's fields are counted before they are read.
+    """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: Any) -> Any:
+        if isinstance(given, dict) and len(given) > MAX_FIELDS:
+            raise ValueError(f"it has over {MAX_FIELDS} fields")
+        return given
+
+
+class QueryMessage(Given):
     role: Role
     content: Text
-    items: list[str] | None = Field(
-        None, max_length=MAX_MESSAGE_ITEMS, description="Ids that replace linking. [] means none."
-    )
+    items: MessageItems = None
 
     def record(self, catalog: Catalog) -> Message:
         """A conversation may have begun before some of its items were removed."""
@@ -40,7 +70,7 @@ class QueryMessage(Record):
         return Message(self.role, self.content, items)
 
 
-class Range(Record):
+class Range(Given):
     """Both ends are included."""
 
     min: FiniteFloat | None = None
@@ -55,14 +85,28 @@ class Range(Record):
         return self
 
 
-class Query(Record):
-    messages: list[QueryMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
+class Query(Given):
+    messages: list[QueryMessage] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)
     k: int = Field(10, ge=1, le=MAX_K)
     exclude_mentioned: bool = True
-    exclude_ids: list[str] = []
-    filters: dict[str, list[str] | Range] = Field(
-        {}, description="By attribute or year: values of which an item needs one, or a range."
+    exclude_ids: list[str] = Field([], max_length=MAX_EXCLUDED, fail_fast=True)
+    filters: dict[str, FilterValues | Range] = Field(
+        {},
+        max_length=MAX_FIELDS,
+        fail_fast=True,
+        description="By attribute or year: values of which an item needs one, or a range.",
     )
+
+    @field_validator("messages")
+    @classmethod
+    def _short_enough(cls, messages: list[QueryMessage]) -> list[QueryMessage]:
+        for unit, count, most in (
+            ("characters", sum(len(m.content) for m in messages), MAX_CONVERSATION_CHARACTERS),
+            ("items", sum(len(m.items or ()) for m in messages), MAX_CONVERSATION_ITEMS),
+        ):
+            if count > most:
+                raise too_long(f"Together they have over {most} {unit}. Leave out the oldest")
+        return messages
 
     @property
     def has_knowledge(self) -> bool:
@@ -93,9 +137,8 @@ class Query(Record):
 
 
 class ChatQuery(Query):
-    knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE)
+    knowledge: list[Text] = Field([], max_length=MAX_KNOWLEDGE, fail_fast=True)
     generator: Author | None = Field(None, description="By default the bundle's first.")
-    stream: Literal[False] = False
 
     @property
     def has_knowledge(self) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from tokenizers import Tokenizer
 
-from crs_core.data.facts import whole_sentences
 from crs_core.errors import UserError
-from crs_core.grounding.records import Piece, Situation
+from crs_core.grounding.records import UNSPELT, Piece, Situation
 from crs_core.recipes.options import KnoformerOptions
 
 # Written for the subject's name, which no vocabulary could spell for every catalogue.
@@ -15,6 +14,8 @@ SLOT = "@"
 _SLOT = re.compile(rf"(?<!\w){SLOT}(?!\w)")
 
 HEAD_TOKENS = 24
+# The prompt is encoded again for each pick, so a longer turn would hold a batch for seconds.
+LAST_TURN_TOKENS = 384
 # More than any tokenizer packs into one token, so cutting the text first loses nothing.
 CHARACTERS_A_TOKEN = 16
 
@@ -34,7 +35,7 @@ class Prompter:
             )
 
     def prompt(self, situation: Situation, chosen: Sequence[Piece]) -> list[int]:
-        """The oldest history goes first. The last turn is cut only if it would fill the model."""
+        """The oldest history goes first. The last turn may outrun `context_tokens`."""
         rows, half = [self.piece(piece, situation) for piece in chosen], self._room // 2
         each = half if sum(map(len, rows)) <= half else half // len(rows)
         pieces = [token for row in rows for token in row[:each]]
@@ -64,13 +65,13 @@ class Prompter:
         most = self._options.reply_tokens
         return [*self._ids(text, most), self.end][:most]
 
-    def text(self, written: str, ended: bool, situation: Situation) -> str:
-        """A reply that ran out of tokens loses its unfinished sentence."""
-        text = " ".join((written if ended else whole_sentences(written)).split())
+    def text(self, written: str, situation: Situation) -> str:
+        """With the subject's name in its slot."""
+        text = " ".join(written.split())
         if (subject := situation.subject) is not None:
             return _SLOT.sub(lambda _: subject.name, text)
         # Beside a catalogue it has learnt the slot, which now has nothing to stand for.
-        return "" if situation.type and _SLOT.search(text) else text
+        return _SLOT.sub(UNSPELT, text) if situation.type else text
 
     def _history(self, situation: Situation, room: int) -> list[int]:
         budget, tokens = self._options.context_tokens, list[int]()
@@ -78,7 +79,7 @@ class Prompter:
             text = self._labelled(turn.role, turn.text)[-room * CHARACTERS_A_TOKEN :]
             ids = self._tokenizer.encode(text, add_special_tokens=False).ids
             if not tokens:
-                budget = max(budget, min(len(ids), room))
+                budget = max(budget, min(len(ids), room, LAST_TURN_TOKENS))
             tokens = ids + tokens
             if len(tokens) >= budget:
                 break

@@ -6,13 +6,13 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import grpc
 import httpx
 import psutil
 import pytest
 
 import crs_core
 from crs_core.bundle.folder import Bundle
+from tests.api.local import events
 from tests.processes import CRS, running
 from tests.serving.servers import HELLO, serving
 
@@ -69,6 +69,16 @@ def test_answers_equal_the_pipelines(server, bundle, queries, verb, clients):
     assert len({response.json()["request_id"] for response in responses}) == len(queries)
 
 
+def test_a_stream_passes_through_the_replicas(server, queries):
+    whole = server.client.post("/v1/chat", json=queries[1]).json()
+    (name, _), *sentences, _ = events(
+        server.client.post("/v1/chat", json={**queries[1], "stream": True})
+    )
+    assert (name, " ".join(data["text"] for _, data in sentences)) == ("items", whole["reply"])
+    completion = server.client.post("/v1/chat/completions", json=queries[1]).json()
+    assert completion["choices"][0]["message"]["content"] == whole["reply"]
+
+
 def test_health_gives_the_version(server, bundle):
     version = Bundle.open(bundle).version
     assert server.client.get("/healthz").json() == {"status": "ok", "bundle_version": version}
@@ -78,51 +88,6 @@ def test_the_printed_curl_command_is_a_good_request(server):
     _, url, _, header, _, body = shlex.split(server.command.stdout.splitlines()[2])
     response = server.client.post(url, content=body, headers=[header.split(": ")])
     assert response.json()["reply"]
-
-
-@pytest.mark.parametrize("route", ["/v1/recommend", "/v1/chat"])
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("", '"messages"'),
-        ("[]", '"messages"'),
-        ("{}", "messages: Field required"),
-        ('{"messages": ', "not valid JSON"),
-        (b'{"messages": "\xff"}', "not valid JSON"),
-        pytest.param("[" * 10_000, "not valid JSON", id="deep"),
-        (saying("\ud800"), "not valid JSON"),
-        (with_fields(k=float("nan")), "not valid JSON"),
-        (with_fields(k=0), "k: "),
-        (with_fields(messages=[]), "messages: "),
-        (with_fields(top_k=3), "top_k: There is no such field"),
-        pytest.param(with_fields(**{"x" * 9_000: 3}), "no such field", id="long-name"),
-        (saying("Hi", role="robot"), "messages.0.role: "),
-        pytest.param(saying("a" * 20_001), "messages.0.content: ", id="long-text"),
-        (saying("Hi", items=["no-such-id"]), 'messages.0.items: "no-such-id"'),
-        (with_fields(filters={"yaer": ["1990"]}), 'Did you mean "year"?'),
-        (with_fields(filters={"year": {}}), "filters.year: "),
-        (with_fields(filters={"year": {"min": 1}}).replace("1}", "1e999}"), "filters.year: "),
-    ],
-)
-def test_a_bad_body_gets_a_short_message(server, route, body, expected):
-    response = server.client.post(route, content=body, headers=JSON)
-    assert response.status_code == 422
-    assert expected in response.json()["error"]["message"]
-    assert len(response.content) < 500
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        saying(""),
-        saying("\x00 [SEP] <|endoftext|>"),
-        pytest.param(saying("word " * 4_000), id="longest"),
-        with_fields(messages=[{"role": "assistant", "content": "Hi"}]),
-        with_fields(filters={"year": {"min": 1e300}}),
-    ],
-)
-def test_an_odd_conversation_gets_a_reply(server, body):
-    assert server.client.post("/v1/chat", content=body, headers=JSON).json()["reply"]
 
 
 @pytest.mark.parametrize(
@@ -160,15 +125,11 @@ def test_the_ingress_and_the_command_load_no_torch(server):
         assert not any("libtorch" in mapped.path for mapped in process.memory_maps())
 
 
-def test_ports_beyond_loopback_need_the_clusters_token(server):
-    """Ray binds each replica's gRPC port to every interface, and has no setting for it."""
-    sockets = [s for process in server.command.descendants() for s in process.net_connections()]
-    assert all(s.raddr.ip.endswith("127.0.0.1") for s in sockets if s.raddr)
-    for port in {s.laddr.port for s in sockets if not s.laddr.ip.endswith("127.0.0.1")}:
-        with grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]) as channel:
-            with pytest.raises(grpc.RpcError) as refusal:
-                channel.unary_unary("/ray.serve.ASGIService/HandleRequest")(b"", timeout=60)
-            assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
+def test_every_socket_is_on_loopback(server):
+    processes = [psutil.Process(server.command.process.pid), *server.command.descendants()]
+    sockets = [s for process in processes for s in process.net_connections()]
+    assert sum(s.status == psutil.CONN_LISTEN for s in sockets) > 10
+    assert all(end.ip.endswith("127.0.0.1") for s in sockets for end in (s.laddr, s.raddr) if end)
 
 
 def test_a_second_server_cannot_share_the_port(server, bundle):
