@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, FastAPI, HTTPException, Response, Security
 from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
 
 from crs_core.bundle.folder import Bundle
@@ -35,7 +36,7 @@ class ChatRequest(ChatQuery):
 def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
     version, _ = bundle.version, bundle.catalog  # Read now, and not by the first request.
     # OpenTelemetry's logs would hold the text of errors, which may quote a conversation.
-    app = FastAPI(title="crs", version=version, redoc_url=None, telemetry={"logs": False})
+    app = FastAPIOffline(title="crs", version=version, redoc_url=None, telemetry={"logs": False})
     app.state.key_digest = key_digest
     answer_errors_in_json(app)
     answering, examples = Answering(bundle, models), Requests(bundle, private=bool(key_digest))

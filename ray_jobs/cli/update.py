@@ -33,10 +33,9 @@ def update(
 
     It reads the attributes and the headers that the bundle was prepared with.
     """
-    from crs_core.data.catalog_file import read_catalog_file
-
     from crs_core.bundle.changes import Changes
     from crs_core.bundle.folder import BUNDLE
+    from crs_core.data.catalog_file import read_catalog_file
     from crs_core.data.report import Report
     from crs_core.errors import UserError
     from crs_core.places import Place

@@ -1,5 +1,7 @@
 """The OpenAPI schema: its examples work, and no request made from it breaks the server."""
 
+import re
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -24,6 +26,13 @@ def test_every_example_works(request, which):
             key = {"Authorization": "Bearer sesame"}
             response = client.post(path, json=example["value"], headers=key)
             assert response.status_code == 200 and '"items":[{' in response.text
+
+
+def test_the_docs_page_loads_only_the_servers_own_files(keyed):
+    page = keyed.client.get("/docs").text
+    assets = re.findall(r'(?:src|href)="(.*?)"', page)
+    assert assets and "//" not in page
+    assert all(keyed.client.get(asset).is_success for asset in assets)
 
 
 @pytest.mark.parametrize("mode", list(GenerationMode))

@@ -76,6 +76,7 @@ def test_chats_that_name_no_item_are_refused_unless_practice_stands_in(tmp_path)
     sources = write_files(tmp_path)
     (tmp_path / "catalog.csv").write_text("id,title,maker\n1,Something Else,Nobody")
     prepare(replace(sources, requests=[], graph=None), tmp_path / "data")
-    assert "recommender" in fingerprints(dataset := Dataset.open(tmp_path / "data"))
+    dataset = Dataset.open(tmp_path / "data")
+    assert "recommender" in fingerprints(dataset)
     with pytest.raises(UserError, match="in which the assistant names a catalogue item"):
         fingerprints(dataset, "recommender.practice=0")
