@@ -77,9 +77,9 @@ class Server:
 
 
 @contextmanager
-def serving(pipeline, key=None):
+def serving(pipeline, key=None, around=lambda app: app):
     models = LocalModels(pipeline)
-    app = api(pipeline.bundle, models, key and key_digest(key))
+    app = around(api(pipeline.bundle, models, key and key_digest(key)))
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listening:

@@ -6,7 +6,7 @@ const TITLES = {
   401: "This server needs an API key.",
   413: "That is too much text.",
   422: "The server can’t take this message.",
-  503: "The server is busy.",
+  503: "The server can’t answer just now.",
 };
 
 /** A failure in words for the user. `status` is 0 unless it is the response's. */
@@ -51,9 +51,8 @@ async function refusal(response, sentKey) {
   }
   // A proxy's error may be no JSON.
   const body = await response.json().catch(() => null);
-  const seconds = Number(response.headers.get("Retry-After"));
-  const detail = seconds ? `Try again in ${seconds} s.` : body?.error?.message;
-  return new Problem(TITLES[status] ?? "The server failed.", detail ?? `Status ${status}.`, status);
+  const detail = body?.error?.message ?? `The status is ${status}.`;
+  return new Problem(TITLES[status] ?? "The server did not answer.", detail, status);
 }
 
 function brokenOff(detail = "The connection was lost.") {

@@ -14,7 +14,7 @@ export function cards({ items, constraints }, ask) {
   const isWanted = (value) => wanted.has(value.toLowerCase());
   return items.map((item, rank) => {
     const node = copy("card", {
-      ".cover": item.title.match(/[\p{L}\p{N}]/u)?.[0] ?? "",
+      ".cover": item.title.replace(/^(the|an?) /i, "").match(/[\p{L}\p{N}]/u)?.[0] ?? "",
       ".title": item.title,
       ".year": item.year ?? "",
     });
@@ -27,12 +27,11 @@ export function cards({ items, constraints }, ask) {
   });
 }
 
-export function facts({ knowledge, items, mentions }) {
-  const titles = new Map([...mentions, ...items].map(({ id, title }) => [id, title]));
-  return knowledge.map(({ text, source, index, item }) => {
-    const origin = source === "request" ? `Your fact ${index + 1}` : titles.get(item);
-    return copy("fact", { ".text": text, ".source": origin ?? "Catalogue" });
-  });
+/** One from the catalogue names its item. One of the user's gets its place in their list. */
+export function facts({ knowledge }) {
+  return knowledge.map(({ text, source, index }) =>
+    copy("fact", { bdi: text, ".source": source === "request" ? `your fact ${index + 1}` : "" }),
+  );
 }
 
 /** What the user asked for is marked, and is the last to be left out. */

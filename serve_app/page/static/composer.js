@@ -21,7 +21,10 @@ export function listen({ send, stop }) {
     event.preventDefault();
     field.form.requestSubmit();
   });
-  byId("stop").addEventListener("click", stop);
+  byId("stop").addEventListener("click", (event) => {
+    // It takes the place of Send, so the second half of a double click lands on it.
+    if (event.detail < 2) stop();
+  });
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !composing(event) && !event.target.closest("dialog")) stop();
   });
@@ -35,10 +38,9 @@ export function setBusy(busy) {
   if (focused) takeFocus(shown);
 }
 
-/** On a touch screen, where that would open the keyboard unasked, `instead` gets the focus. */
+/** On a touch screen, where the keyboard would cover the answer, `instead` gets the focus. */
 export function takeFocus(instead) {
-  if (!touch.matches) field.focus();
-  else if (document.activeElement !== field) instead?.focus({ preventScroll: true });
+  (touch.matches ? instead : field)?.focus({ preventScroll: true });
 }
 
 /** Puts a message back, ahead of what has been typed since. */

@@ -16,7 +16,7 @@ let pending = null;
 /** `items` has the ids that the message names, where those are certain. */
 async function ask(content, items) {
   stop();
-  const earlier = turns.findLast((turn) => turn.answer && !turn.failed)?.answer.mentions ?? [];
+  const earlier = turns.findLast((turn) => turn.answer && !turn.failed)?.answer;
   const turn = new Turn({ role: "user", content, items });
   add(turn);
   const messages = turns.flatMap((each) => each.messages);
@@ -32,6 +32,7 @@ async function ask(content, items) {
     });
     turn.showAnswer(answer);
     announce(answer.reply);
+    loadWelcome(ask);
   } catch (problem) {
     if (request.signal.aborted) return;
     const title = problem.title ?? "The page failed.";
@@ -69,7 +70,6 @@ function startOver() {
   while (turns.length) takeBack();
   announce("Started over.");
   composer.takeFocus(byId("welcome"));
-  loadWelcome(ask);
 }
 
 function keySaved() {

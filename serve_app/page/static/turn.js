@@ -30,11 +30,11 @@ export class Turn {
     return this.answer?.type === "recommendation" ? this.answer.items : [];
   }
 
-  showRanking(ranking, messages, earlierMentions, ask) {
+  showRanking(ranking, messages, earlier, ask) {
     this.answer = ranking;
     const own = ranking.mentions.filter((mention) => mention.message === messages.length - 1);
     this.#part("said").replaceChildren(...marked(this.message.content, own));
-    fill(this.#part("understood"), chips(ranking, messages, earlierMentions));
+    fill(this.#part("understood"), chips(ranking, messages, earlier));
     fill(this.#part("cards"), cards({ ...ranking, items: this.offered }, ask));
   }
 

@@ -11,20 +11,25 @@ const KINDS = {
   refused: { label: "Avoids", icon: "refused", tone: "against" },
 };
 
-/** Chips for the titles that the last message named or judged, and the wishes that stand. */
-export function chips(ranking, messages, earlierMentions) {
+/**
+ * Chips for the titles that the last message named or judged. Also for the wishes that stand,
+ * if they have changed since the `earlier` answer or have shaped a recommendation.
+ */
+export function chips(ranking, messages, earlier) {
   const identity = ({ id, message, stance }) => JSON.stringify([id, message, stance]);
-  const known = new Set(earlierMentions.map(identity));
+  const known = new Set(earlier?.mentions.map(identity));
   const titles = new Map();
   for (const mention of ranking.mentions) {
     const judged = mention.stance !== "neutral";
     const named = mention.message === messages.length - 1 && !titles.has(mention.id);
     if (named || (judged && !known.has(identity(mention)))) titles.set(mention.id, mention);
   }
+  const same = JSON.stringify(ranking.constraints) === JSON.stringify(earlier?.constraints);
+  const wishes = same && ranking.type !== "recommendation" ? [] : ranking.constraints;
   const spell = speller(ranking.items, messages);
   return [
     ...[...titles.values()].map(({ stance, title }) => chip(stance, title)),
-    ...ranking.constraints.map((wish) =>
+    ...wishes.map((wish) =>
       chip(wish.wanted ? "wanted" : "refused", wish.value ? values(wish, spell) : range(wish)),
     ),
   ];
@@ -60,7 +65,8 @@ function chip(kind, text) {
 /** "Urban fantasy" goes without saying beside "fantasy". */
 function values({ value, alternatives }, spell) {
   const all = [value, ...alternatives];
-  const distinct = all.filter((one, n) => !all.slice(0, n).some((v) => ` ${one} `.includes(` ${v} `)));
+  const covers = (broad, narrow) => broad !== narrow && ` ${narrow} `.includes(` ${broad} `);
+  const distinct = all.filter((one) => !all.some((other) => covers(other, one)));
   const shown = distinct.slice(0, 1 + MOST_ALTERNATIVES).map(spell);
   const rest = distinct.length - shown.length;
   return [...shown, ...(rest ? [`${rest} more`] : [])].join(" or ");

@@ -1,6 +1,7 @@
 // The empty page: starter prompts, or a place for facts if the bundle has no catalogue.
 
 import { opening } from "./api.js";
+import { takeFocus } from "./composer.js";
 import { byId, copy, fill, notice } from "./dom.js";
 import { askForKey } from "./key.js";
 
@@ -9,7 +10,10 @@ let loaded = false;
 /** Does nothing once it has succeeded. `ask` sends a message. */
 export async function loadWelcome(ask) {
   if (loaded) return;
-  const again = () => loadWelcome(ask);
+  const again = () => {
+    takeFocus(byId("welcome"));
+    loadWelcome(ask);
+  };
   try {
     show(await opening(), ask);
     loaded = true;
