@@ -57,7 +57,7 @@ def proposals(catalog: Catalog, usage: Usage) -> list[list[Proposal]]:
     names = _commonest(known, [name for name in catalog.attributes if name not in kinds])
     return [
         [
-            Proposal(f"I loved {item.title.rstrip('.')}. What should I try next?", liked=item.id)
+            Proposal(f"I loved {item.title.rstrip('.')}. What do you suggest?", liked=item.id)
             for item in titled[:TRIES]
         ],
         [Proposal(f"I like {v}. What do you have?", wanted=v) for v in categories[:TRIES]],

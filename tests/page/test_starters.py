@@ -30,7 +30,7 @@ def test_proposals_come_from_the_best_known_items_and_skip_flags_and_common_valu
     items = tuple(map(item, range(12)))
     kinds = proposals(Catalog(items, tuple(items[0].attributes)), Usage(popularity={"7": 5}))
     assert [kind[0].text for kind in kinds[:5]] == [
-        "I loved Pot 7. What should I try next?",
+        "I loved Pot 7. What do you suggest?",
         "I like garden. What do you have?",
         "Any suggestions for a fan of Ada Vell?",
         "Something under $30, please.",
