@@ -76,7 +76,6 @@ class Server:
             causes = re.findall(r"UserError: (Can't load .+)", text := "\n".join(reports))
             causes += re.findall(r"UserError: (.+)", text)
             raise UserError(causes[0] if causes else f"{error}\n{text}".strip()) from error
-        _await_health(self.url)
 
 
 @contextmanager
@@ -105,6 +104,7 @@ def served(bundle: str, host: str, port: int, sizing: Sizing) -> Iterator[Server
                 server = Server(address.url, "", sizing)
             server.keep(opened, bundle)
         server.deploy()
+        _await_health(server.url)
         yield server
 
 
