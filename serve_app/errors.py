@@ -1,7 +1,5 @@
 """Every error leaves as `{"error": {"message": ...}}`, and none is logged with its text."""
 
-import logging
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -14,11 +12,10 @@ from starlette.exceptions import HTTPException
 
 from crs_core.errors import UserError
 from crs_core.inference.schema import MAX_FILTER_VALUES
+from serve_app.failures import log_without_text
 
 # Messages quote names from the request, which may be of any length.
 MAX_MESSAGE_CHARACTERS = 400
-
-logger = logging.getLogger("ray.serve")
 
 
 class Problem(BaseModel):
@@ -44,9 +41,8 @@ class Refusal:
             return cls(422, _describe(error.errors()[0]))
         if isinstance(error, UserError):
             return cls(422, str(error))
-        kind = type(error).__name__
-        logger.error("%s in a route:\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-        return cls(500, f"The server failed with {kind}.")
+        log_without_text(error)
+        return cls(500, f"The server failed with {type(error).__name__}.")
 
     @property
     def body(self) -> ErrorBody:
@@ -83,6 +79,8 @@ def answer_errors_in_json(app: FastAPI) -> None:
 def _describe(error: Mapping[str, Any]) -> str:
     """One of pydantic's errors as a sentence that starts with the field's path."""
     path = [str(part) for part in error["loc"][1:]]
+    if error["type"] == "value_error" and path[:1] != ["filters"]:
+        return f"{'.'.join(path) or 'The body'}: {error['msg'].removeprefix('Value error, ')}."
     if not path:
         return 'The body must be a JSON object with "messages", sent as application/json.'
     if path[0] == "filters" and len(path) > 2:
