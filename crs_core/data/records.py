@@ -11,6 +11,10 @@ Role = Literal["user", "assistant"]
 Split = Literal["train", "valid", "test", "valid-unseen", "test-unseen"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+# How a yes/no column spells its cells, case-folded.
+YES = ("yes", "y", "true", "1", "1.0")
+NO = ("no", "n", "false", "0", "0.0")
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -64,6 +68,20 @@ class Catalog:
     @cached_property
     def values(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(value for item in self.items for value in item.values))
+
+    @cached_property
+    def flags(self) -> tuple[str, ...]:
+        """The attributes that hold only yes or no. A number that never varies is a number."""
+
+        def is_flag(name: str) -> bool:
+            held = set()
+            for value in (v.casefold() for item in self.items for v in item.attributes[name]):
+                if value not in YES and value not in NO:
+                    return False
+                held.add(value)
+            return len(held) > 1 or any(map(str.isalpha, held))
+
+        return tuple(filter(is_flag, self.attributes))
 
     @cached_property
     def unranged(self) -> dict[str, str]:
