@@ -93,7 +93,7 @@ _BEFORE: dict[str, str] = {
         r"(?:is asking|asks|asked|wonders|wondering) (?:for|if|whether)|insists? on|"
         r"stick (?:to|with)|preferably|ideally|make sure|(?:hoping|begging|up|vot\w{1,3}) for|"
         r"(?:going|settled|decided) (?:with|for|on)|(?:leaning|lean) towards?|more of an?|"
-        r"(?<=¤ )more(?= ¤)"
+        r"(?<=¤ )more(?= ¤)|what(?:s| is)(?= an? (?:\w{1,12} ){1,2}¤)"
     ),
     "liked": (
         r"lov(?:e|es|ed|ing)|liked|likes|enjoy(?:s|ed)?|adore[ds]?|favou?rites?|fans? of|"

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
+from crs_core.data.records import Item
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.descriptions import is_empty
 from crs_core.understanding.nicknames import CLIPPED, KNOWN_ITEMS, KNOWN_SHARE, surnames
@@ -26,13 +28,15 @@ BEFORE_A_VALUE |= {"or", "not", "but", "just", "only", "maybe", "want", "prefer"
 BEFORE_A_VALUE |= {"everything", "anything", "that", "into", "about", "try"}
 _BEFORE_A_NAME |= {"w", "something", "nothing", "featuring", "stars", "did", "has", "gimme"}
 _AFTER_A_NAME = re.compile(r" (?:instead|please|then|next)\b", re.IGNORECASE)
+_KIN = ("brothers", "bros", "sisters", "siblings")
 _INFLECTED = re.compile(r"\w{3,}(?:[^r]ed|ing)")
 
 
 class People:
-    def __init__(self, values: Values, ordinary: set[str]) -> None:
+    def __init__(self, values: Values, ordinary: set[str], sample: Sequence[Item]) -> None:
         self._values, self._ordinary = values, ordinary
         self.surnames, self._mostly_given = self._known_surnames()
+        self.surnames |= self._teams(sample)
         self._surname_typos = Typos([s for s in self.surnames if len(s) > SHORTEST_MISSPELT])
 
     def named(self, word: str, words: list[re.Match[str]], n: int) -> str | None:
@@ -67,6 +71,25 @@ class People:
             return bool(role) and words[n][0].istitle()
         telling = surname in self.surnames and surname not in self._mostly_given
         return bool(role) or (len(surname) >= LONG_SURNAME and telling)
+
+    def _teams(self, sample: Sequence[Item]) -> dict[str, str]:
+        """ "The Coens" and "Coen brothers" stand for the busier of namesakes who work together."""
+        together = Counter[str]()
+        for held in (held for item in sample for held in item.attributes.values() if held[1:]):
+            last = [value.rpartition(" ")[2] for value in held]
+            if len(set(last)) < len(last):
+                shared = Counter(last)
+                together.update(
+                    v.casefold() for v, s in zip(held, last, strict=True) if shared[s] > 1
+                )
+        teams: dict[str, str] = {}
+        for person in sorted(together, key=self._values.count):
+            given, _, surname = self._values.phrases[person].rpartition(" ")
+            if given and together[person] >= KNOWN_ITEMS and not self._values.is_category(person):
+                teams |= {f"{surname} {kin}": person for kin in _KIN}
+                if surname + "s" not in self._ordinary:
+                    teams[f"the {surname}s"] = person
+        return teams
 
     def _known_surnames(self) -> tuple[dict[str, str], set[str]]:
         """And those of them that are more often somebody's given name."""

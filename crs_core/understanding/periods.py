@@ -57,7 +57,7 @@ _A_PERSON = re.compile(
 )
 _THAT_TIME = re.compile(
     r"\b(?:from|in|of|out|released|published) ((?:that|the same|that same) "
-    r"(?:year|(decade|era|time|period))|(?:back )?(then))\b",
+    r"(?:year|(decade|era|time|period))|(back then)|then)\b",
     re.IGNORECASE,
 )
 # The age is the item's, and not a person's or a setting's.

@@ -10,15 +10,24 @@ from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.bounds import Bounds, Found, next_to
 from crs_core.understanding.periods import Periods
 
-_NUMBER = r"[$€£¥]?\d[\d,.]{0,12}(?<![,.])(?: ?[$€£¥])?"
+_CURRENCY = r"(?:dollars?|bucks|euros?|pounds?|quid|usd|eur|gbp|chf|[ac][au]d|jpy|yen|inr)"
+_NUMBER = rf"(?:[$€£¥]|{_CURRENCY} ?)?\d[\d,.]{{0,12}}(?<![,.])(?: ?[$€£¥]| ?{_CURRENCY}\b)?"
 _AMOUNT = re.compile(
     r"\b(?:(?P<below>under|below|(?:less|fewer|shorter|cheaper|lower) than)|"
-    r"(?P<most>at most|up to|max(?:imum)?)|(?P<least>at least|min(?:imum)?)|"
+    r"(?P<most>at most|up to|max(?:imum)?|(?:my |our )?budget(?: is| of)?)|"
+    r"(?P<least>at least|min(?:imum)?)|"
     r"(?P<above>over|above|(?:more|longer|higher) than)|between)"
     rf" (?P<first>{_NUMBER})(?: (?:and|to) (?P<last>{_NUMBER}))?",
     re.IGNORECASE,
 )
-_MONEY = re.compile(r"[$€£¥]|\d (?:dollars|bucks|euros|pounds)\b")
+# The limit comes last: "300 pages or fewer".
+_LIMITED = re.compile(
+    rf"(?<![\w,.$€£¥])(?P<amount>{_NUMBER})(?: \w{{1,20}})?? (?:(?P<most>max(?:imum)?|tops|at most|"
+    r"(?:or|and) (?:less|fewer|under|below|cheaper|shorter|lower))|"
+    r"minimum|at least|(?:or|and) (?:more|over|above|up|longer|higher))\b(?! than| ?\W?\d)",
+    re.IGNORECASE,
+)
+_MONEY = re.compile(rf"[$€£¥]|{_CURRENCY}", re.IGNORECASE)
 _PRICE = re.compile("price|cost", re.IGNORECASE)
 NEAR = 24
 
@@ -33,13 +42,12 @@ class Ranges:
         """Each range with its start and end. Where two overlap, the first is the likelier."""
         if self._numeric:
             yield from self._amounts(text)
+            yield from self._limited(text)
         yield from self._periods.find(text)
 
     def _amounts(self, text: str) -> Iterator[Found]:
         for found in _AMOUNT.finditer(text):
-            first, last = (as_number(found[n] or "", False) for n in ("first", "last"))
-            if first is None:
-                first = as_number(found["first"].replace(",", ""))
+            first, last = _number(found["first"]), _number(found["last"] or "")
             if first is None or not (name := self._measured(text, *found.span())):
                 continue
             if found["below"] or found["most"]:
@@ -53,14 +61,27 @@ class Ranges:
             elif last is not None:
                 yield *found.span(), Bounds(name, min(first, last), max(first, last))
 
+    def _limited(self, text: str) -> Iterator[Found]:
+        for found in _LIMITED.finditer(text):
+            limit = _number(found["amount"])
+            if limit is not None and (name := self._measured(text, *found.span("amount"))):
+                bounds = Bounds(name, high=limit) if found["most"] else Bounds(name, limit)
+                yield *found.span(), bounds
+
     def _measured(self, text: str, start: int, end: int) -> str | None:
         """The attribute that a currency shows, or a word after the amount, or one before it."""
-        if self._price and _MONEY.search(text, start, end + len(" dollars")):
+        if self._price and _MONEY.search(text, start, end):
             return self._price
         unit = "".join(text[end : end + NEAR].split()[:1])
         named = attribute_spans(unit, self._numeric)
         named = named or attribute_spans(text[max(start - NEAR, 0) : start], self._numeric)
         return named[-1][2][0] if named else None
+
+
+def _number(amount: str) -> float | None:
+    digits = _MONEY.sub("", amount)
+    number = as_number(digits)
+    return as_number(digits.replace(",", "")) if number is None else number
 
 
 def _is_price(attribute: str, catalog: Catalog) -> bool:

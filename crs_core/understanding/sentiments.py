@@ -9,7 +9,7 @@ AVERSION = (
     r"outlaw\w*|blacklist\w*|avoid\w*|skip\w*|refus\w+|reject\w*|exclu\w+|exception|omit\w*|"
     r"remove|dodg\w+|shun\w*|nix|quit|spare|enough|overdos\w+|overload\w*|fatigue\w*|weary|"
     r"struggl\w+|suffer\w*|endur\w+|complain\w*|groan\w*|yawn\w*|cring\w+|snor(?:e|es|ing)|"
-    r"asleep|doz(?:e|es|ing)|(?:nod|switch|swor[ne]|swear\w*|tun\w+|zon\w+|put|turn\w*) "
+    r"asleep|doz(?:e|es|ing)|(?:nods?|switch\w*|swor[ne]|swear\w*|tun\w+|zon\w+|put|turn\w*) "
     r"(?:\w+ )?off|(?:tun|zon|walk|count|rul|max|burn|check(?=s))\w* (?:me |us )?out|"
     r"(?:cross|strike|scratch)\w*(?= off|$)|fed up|rid of|stopped|drown\w*|bounc\w+ off|forget it|"
     r"(?:done|through|finished) with|(?:too|bit) (?!bad|good)\w+ (?:for|to)|"

@@ -10,6 +10,7 @@ from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attribute_span
 from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.cues import BEFORE, Attitude
 from crs_core.understanding.descriptions import Meaning, descriptions
+from crs_core.understanding.inexperience import curiosity
 from crs_core.understanding.intents import requests
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.ranges import Ranges
@@ -33,6 +34,9 @@ _FURTHER = re.compile(
     r"(?:about|for|involving|with|set (?:in|during)) "
     r"(?:(?:an?|the|some|my|our|more|(?:a )?\w+ of) )?$"
 )
+# A guess is about the item that a value names: "a funny little ¤", "a ¤, something funny".
+_OF_THE_ITEM = re.compile(r"¤|\b(?:\w+thing|ones?|it|thats)\b")
+_LEADS_TO_IT = re.compile(r"(?: \w+)?(?: for| about| or| and)? (?:¤|ones?\b)")
 _ONE = re.compile(r" ones?\b")
 # "No comedies with him" refuses less than all comedies.
 _QUALIFIED = re.compile(
@@ -56,16 +60,6 @@ _ALONE = re.compile(r"\s*(?:(?:how|what) about |maybe )?", re.IGNORECASE)
 _A_FACT = re.compile(
     r"\b(?:(?:of|about|is|was|read|for) th(?:is|at)|was (?:also )?\w+(?:ed|en|de) in) $|"
     r"^(?:are|were|do|did)(?:nt)? (?:they|these|those|all|any of)\b"
-)
-_UNTRIED = re.compile(r"\b(?:never|havent|not) (?:seen|watched|read|tried) (?!many|any of)")
-_NEVER_YET = re.compile(
-    r"\b(?:(?:have|ive|has) (?:never|not)|havent|never(?= read any)) read (?:any |anything by )?$"
-)
-_NO_CHANCE_YET = re.compile(
-    r"\b(?:never|havent) (?:\w+ly )?(?:given|explored|got(?:ten)? a?round to(?: \w+ing)?) $"
-)
-_LATELY = re.compile(
-    r"\b(?:in (?:a \w*\s?(?:while|time)|ages|years|forever)|lately|yet|(?:like|want) to)\b"
 )
 # "Others besides A that ¤ made" sets only A aside.
 _OWN_CLAUSE = re.compile(r"\b(?:besides|other than|apart from|except) (?:\S+ ){1,5}(?:that|by) $")
@@ -101,7 +95,7 @@ class Statements:
             run = list(listed)
             context = contexts[run[0]]
             around = _surroundings(text, slots, run[0], run[-1])
-            attitude = leaning(around, _cued(context, asks))
+            attitude = leaning(around, _cued(context, around, asks))
             leads = (a for a, b in pairwise(run) if slots[b].start - slots[a].end <= 1)
             dropped = {n for n in leads if self._describes(subjects[n], subjects[n + 1], attitude)}
             for n in (n for n in run if n not in dropped):
@@ -115,7 +109,8 @@ class Statements:
                     joint = compound and not wish.bounds
                     joint |= person and wish.wanted and "or" not in gap.split()
                     guess, further = subjects[n].guess, self._adds(subject, context)
-                    yield Statement(wish, attitude, slots[n].start, joint, guess, further)
+                    apart = bool(guess) and len(run) == 1 and _stands_apart(context)
+                    yield Statement(wish, attitude, slots[n].start, joint, guess, further, apart)
 
     def subjects(self, text: str, found: list[Mention]) -> list[tuple[Slot, str | Bounds | None]]:
         """Each value, range or item (None) with its place, whatever is said of it."""
@@ -234,19 +229,21 @@ def _surroundings(text: str, slots: list[Slot], first: int, last: int) -> Surrou
     )
 
 
-def _cued(context: Context, asks: bool) -> Attitude | None:
+def _cued(context: Context, around: Surroundings, asks: bool) -> Attitude | None:
     """The cue's attitude, but for those that a value doesn't inherit."""
     if _EXCESS.search(context.before):
         return "disliked"
-    if _NO_CHANCE_YET.search(context.before):
-        return "asked"
-    if context.attitude == "neutral" or _NEVER_YET.search(context.before):
-        # "I've never tried a ¤. Where do I start?", "I haven't seen a ¤ in ages."
-        untried = _UNTRIED.search(context.before)
-        return "asked" if untried and (asks or _LATELY.search(context.after)) else "neutral"
+    if tried := curiosity(context, around, asks):
+        return tried
     if context.attitude == "disliked" and _OWN_CLAUSE.search(context.before):
         return "asked"
     return context.attitude
+
+
+def _stands_apart(context: Context) -> bool:
+    said_of_it = _OF_THE_ITEM.search(context.before) or _LEADS_TO_IT.match(context.after)
+    a_verb = context.after.startswith((" me ", " us "))
+    return not (said_of_it or (context.attitude and not a_verb))
 
 
 def _is_a_wish(attitude: Attitude | None, context: Context, guess: Guess | None) -> bool:

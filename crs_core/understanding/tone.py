@@ -35,7 +35,7 @@ _HEDGE = re.compile(
     r"remember|know|sure|seen?|watched|read|had|tried|heard|object|picky|fussy|matter|believe|"
     rf"live without|miss(?:es)?|given|explored|got(?:ten)? a?round)|"
     rf"{NOT} (?:just|only|(?:gonna|going to|to) lie)|why {NOT}|if not|havent|"
-    r"(?:good|old|funny) enough|no (?:idea|matter|clue|stranger|one)|"
+    r"(?:good|old|funny) enough|no (?:idea|matter|clue|stranger|one|its|wait)|(?<=wait )no|"
     r"(?:not|nothing) (?:too|so|very|overly) \w+$|(?:is|was)nt (?:it|s?he|that was))\b"
 )
 # The value is the worse of two, or the condition for a threat.
@@ -92,6 +92,9 @@ _TAKEN_BACK = re.compile(
     rf"{_FILL}(?:none of|(?:some|any)thing (?:other than|but|except)|(?:dont|never) (?:get|got)) "
     r"(?:that|those|them|it)(?: please)?|"
     rf"(?:its|thats|theyre|(?:it|that|they|those) (?:is|are)) (?:\w+ly )?(?:{RULED_OUT})"
+)
+_A_BREAK = re.compile(
+    r"(?:\w+ ){0,4}a (?:\w+ )?(?:break|change|rest) from (?:it|that|them|those)(?: now| please)?"
 )
 _ASKS_FOR_IT = re.compile(
     r"\b(?:(?:love|want|need|give me|got|have|recommend|suggest|find me|know) (?:it|that|them|one|"
@@ -184,6 +187,7 @@ def _turned_down(around: Surroundings, clauses: int) -> bool:
         or (_SENT_AWAY.search(around.head) and _ELSEWHERE.match(around.tail))
         or (around.head.startswith("if ") and _NEGATIVE.search(_consequence(around)))
         or any(map(_TAKEN_BACK.fullmatch, around.following[:clauses]))
+        or any(map(_A_BREAK.fullmatch, around.following[:1]))
     )
 
 

@@ -27,7 +27,9 @@ _TOGETHER = re.compile(
     r"(?! (?:it |things )?up)"
 )
 _INSTEAD = re.compile(r"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b")
-_CORRECTION = re.compile(r"\b(?:actually|no wait|scratch that|second thoughts?|i meant?)\b")
+_CORRECTION = re.compile(
+    r"\b(?:actually|no wait|wait,? no|scratch that|second thoughts?|i meant?)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,8 @@ class Statement:
     guess: Guess | None = None
     further: bool = False
     """It says more of the item, and replaces no wish: "one for children"."""
+    apart: bool = False
+    """It is a guess that nothing ties to the item, as "hit" is in "hit me with a thriller"."""
 
 
 def refused_values(wishes: Sequence[Wish]) -> list[str]:
@@ -113,6 +117,7 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
 def _trusted(said: list[Statement], wishes: list[Wish], text: str) -> list[Statement]:
     """Without the guesses that would undo or dilute what the user has said outright."""
     stated = [s.wish for s in said if not (s.guess or (s.further and s.wish.wanted))]
+    outright = [s.wish for s in said if not s.guess]
     named = [s.wish for s in said if s.guess == "name"]
     changes = _INSTEAD.search(text) or _CORRECTION.search(text) or "after all" in text
     standing = stated if changes else stated + wishes
@@ -123,6 +128,8 @@ def _trusted(said: list[Statement], wishes: list[Wish], text: str) -> list[State
             return False
         if not wish.wanted:
             return statement.guess != "corner"
+        if statement.apart and " or " not in text and any(map(wish.rivals, outright)):
+            return False
         # "A comedy about zombies" is a comedy.
         return statement.guess == "name" or not any(map(wish.rivals, standing + named))
 

@@ -57,7 +57,8 @@ _A_THING = re.compile(r"\b(?:an?|some|any|more|ones|instead|actually|maybe|(?:ca
 _MENDS = re.compile(
     r"\b(?:mis(?:read|typed|spoke|remembered)|my (?:mistake|bad)|typo|correction|w?h?oops|"
     r"i (?:was|got (?:it|that|the \w+)|had (?:it|that|the \w+)) wrong|mixed (?:\w+ )?up|"
-    r"(?:wait|sorry|actually),? its (?:the|supposed|meant))\b"
+    r"(?:wait|sorry|actually)(?:,? no)?,? its (?:the|supposed|meant)|"
+    r"(?:wait,? no|no,? wait),? its)\b"
 )
 _PLEASED = re.compile(r", (?:nice|cool|great|awesome)\W*$")
 _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
@@ -108,7 +109,9 @@ class WishReader:
                 offer = next((mention.key for mention in found if mention.kind == "item"), kept)
                 continue
             found = [*found, *self._references(messages, mentions, n)]
-            said = self._said(message, found, offer, meanings or {})
+            said = self._said(message, found, offer, meanings or {}, wishes)
+            if person := self._references.passed_over(messages, mentions, n):
+                said.append(Statement(self._statements.wish(person, "disliked"), "disliked"))
             text, asked = plain(message.content), ""
             if n and messages[n - 1].role == "assistant":
                 asked = messages[n - 1].content
@@ -132,12 +135,13 @@ class WishReader:
         found: list[Mention],
         offer: str | None,
         meanings: Mapping[str, Meaning],
+        wishes: list[Wish],
     ) -> list[Statement]:
         text = message.content
         said = list(self._statements(text, found, meanings))
         titled = any(mention.kind == "item" for mention in found)
         if not (titled or "?" in text) and _MENDS.search(plain(text)):
-            said = self._mended(text, found, said)
+            said = self._mended(text, found, said, wishes)
         if offer and said and not requests(text):
             said = [s for s in said if s.attitude or not s.guess or _A_THING.search(plain(text))]
             terse = len(text.split()) <= TERSE_WORDS
@@ -156,14 +160,18 @@ class WishReader:
             said.append(Statement(self._statements.wish(bounds, "asked"), "asked"))
         return said
 
-    def _mended(self, text: str, found: list[Mention], said: list[Statement]) -> list[Statement]:
-        """The last period or amount that isn't refused is the one that was meant."""
+    def _mended(
+        self, text: str, found: list[Mention], said: list[Statement], wishes: list[Wish]
+    ) -> list[Statement]:
+        """The last range, or rival to a wished name, that isn't refused is what was meant."""
         refused = {s.start for s in said if s.attitude == "disliked"}
-        meant = [
+        named = [
             Statement(self._statements.wish(subject, "asked"), "asked", slot.start)
             for slot, subject in self._statements.subjects(text, found)
-            if isinstance(subject, Bounds) and slot.start not in refused
+            if subject and slot.start not in refused
+            if isinstance(subject, Bounds) or not self.values.is_category(subject)
         ]
+        meant = [s for s in named if s.wish.bounds or any(map(s.wish.rivals, wishes))]
         return said if any(s.attitude == "asked" for s in said) else said + meant[-1:]
 
     def _in_passing(self, statement: Statement, terse: bool) -> bool:

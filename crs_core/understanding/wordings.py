@@ -47,7 +47,7 @@ class Wordings:
             self._spelt.setdefault(spelt, value)
         counts = {spelt: values.count(value) for spelt, value in self._spelt.items()}
         kinds = {spelt: n for spelt, n in counts.items() if values.is_category(self._spelt[spelt])}
-        self._misspelt, self._people = Misspelt(counts), People(values, self._ordinary)
+        self._misspelt, self._people = Misspelt(counts), People(values, self._ordinary, sample)
         # The prose may have a real blend too, but seldom.
         self._blends = {w: two for w, two in blends(kinds).items() if prose[w] < ORDINARY_USES}
         self._short, self._forms = self._short_forms(kinds, prose), self._other_forms(kinds)

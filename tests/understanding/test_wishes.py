@@ -39,6 +39,7 @@ MEANINGS = {
     "funny": Meaning("comedy", 1.0, same=True),
     "love story": Meaning("romance", 0.9, same=True),
     "story": Meaning("drama", 0.6, same=True),
+    "hit": Meaning("drama", 0.6, same=False),
     "zombies": Meaning("horror", 0.7, same=False),
 }
 
@@ -185,6 +186,23 @@ def test_refusals(dataset, said, expected):
         ("Bo Marsh's awful", "-bo marsh"),
         ("I want a comedy Bo Marsh isn't in", "-bo marsh +comedy"),
         ("ok do tarn instead", "+cy tarn"),
+        ("1999 was the best year. Give me one from then", "+1999..1999"),
+        ("I got to forty without reading any Tarn", ""),
+        ("I got to forty without reading any Tarn and want to put that right", "+cy tarn"),
+        ("I want to get through tonight without watching any horror", "-horror"),
+        ("never seen a tarn, shameful. fix that", "+cy tarn"),
+        ("he switches off as soon as there's horror", "-horror"),
+        ("nothing but horror all month and I need a break from it", "-horror"),
+        ("a comedy. Work is mad and I need a break from it", "+comedy"),
+        ("what's a fun animated one to follow Opus Aa", "+animation"),
+        ("more from the director of Opus Bb?", "+cy tarn"),
+        ("one by the guy who directed Opus Aa", "+ada vell"),
+        ("anything with the star of Opus Ee and Opus Ff", "+bo marsh"),
+        ("who is the director of Opus Bb?", ""),
+        ("I've seen every Cy Tarn. Who else makes a good drama?", "-cy tarn +drama"),
+        ("300 pages or fewer", "+..300"),
+        ("110 pages or more", "+110.."),
+        ("for 4 or more people", ""),
     ],
 )
 def test_a_message(text, expected):
@@ -236,6 +254,9 @@ def test_a_message(text, expected):
         ("hi | Would you like a comedy? | yes", "+comedy"),
         ("hi | Have you seen any horror? | No", ""),
         ("hi | Anything but horror? | yes", ""),
+        ("by Ada Vell | Try Opus Aa | wait no its Bo Marsh that we need this term", "+bo marsh"),
+        ("by Cy Tarn | Try Opus Bb | one by someone else", "-cy tarn"),
+        ("with Bo Marsh | Try Opus Ee | who else stars in it?", "+bo marsh"),
     ],
 )
 def test_wishes_are_kept_and_replaced(conversation, expected):
@@ -330,6 +351,15 @@ def test_a_compound_is_no_wish_for_a_category_that_its_items_lack():
     assert [wished("live action only"), wished("all action only")] == ["", "+action"]
 
 
+def test_namesakes_who_work_together_are_named_as_a_team():
+    pairs = [("Al Rook", "Bo Rook")] * 3 + [("Al Rook",)] + [("Cy Tarn",), ("Di Tarn",)] * 3
+    items = [Item(str(n), "Opus", attributes={"maker": pair}) for n, pair in enumerate(pairs)]
+    catalog = Catalog(tuple(items), ("maker",))
+    find = Wordings(catalog, Values(catalog)).find
+    texts = ["rook brothers, any", "by the Rooks", "tarn brothers"]
+    assert [[value for *_, value in find(text)] for text in texts] == [["al rook"], ["al rook"], []]
+
+
 def test_a_long_surname_needs_no_prose_to_show_that_a_verb_leads_to_it():
     wished = shop([""] * 3, maker="Al Marlowe,Al Marlowe,Al Marlowe")
     assert wished("revisiting marlowe this winter with a blanket") == "+al marlowe"
@@ -344,6 +374,12 @@ def test_a_long_surname_needs_no_prose_to_show_that_a_verb_leads_to_it():
         ("something from Japan", "+japan"),
         ("a Chinese one", "+china"),
         ("under 6 euros", "+..5.99"),
+        ("6 euros or less", "+..6"),
+        ("no more than 6 EUR", "+..6"),
+        ("up to EUR 6,50", "+..6.5"),
+        ("green, $6 max", "+green +..6"),
+        ("my budget is 6 quid", "+..6"),
+        ("under 6 European ones", ""),
         ("nothing smoky", "-smoky"),
     ],
 )
@@ -395,6 +431,11 @@ def test_any_ranges_that_are_wished_for_make_valid_filters(parts):
         ("a comedy about zombies", "+comedy"),
         ("comedy | Try Opus Aa | one with zombies?", "+comedy"),
         ("no zombies", ""),
+        ("tonight, hit me with a comedy", "+comedy"),
+        ("I want you to hit me with a comedy", "+comedy"),
+        ("funny weather today, so a drama please", "+drama"),
+        ("I like a love story with a bit of comedy", "+romance/dark romance +comedy"),
+        ("a funny little drama", "+drama +comedy"),
         ("horror, but not too scary", "+horror"),
         ("scary but not horror", "-horror"),
         ("no scary dramas", "-drama"),
