@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from crs_core.data.records import Catalog, Item
+from crs_core.data.records import YES, Catalog, Item
 
 YEAR = "year"
 MOST_VALUES = 6
@@ -22,6 +22,12 @@ class Fact:
     index: int
     attribute: str | None
     values: tuple[str, ...]
+    flag: bool = False
+    """Whether the attribute is one of `Catalog.flags`."""
+
+    @property
+    def denies(self) -> bool:
+        return self.flag and all(value.casefold() not in YES for value in self.values)
 
     @property
     def text(self) -> str:
@@ -41,14 +47,14 @@ def whole_sentences(text: str) -> str:
     return text.removesuffix(parts[-1]) if len(parts) > 1 and text[-1] not in ".!?" else text
 
 
-def item_facts(item: Item) -> list[Fact]:
+def item_facts(item: Item, flags: Collection[str] = ()) -> list[Fact]:
     """One for each attribute, then the year, then the description's first sentences."""
     rows: list[tuple[str | None, tuple[str, ...]]] = [
         *((name, values[:MOST_VALUES]) for name, values in item.attributes.items()),
         (YEAR, () if item.year is None else (str(item.year),)),
         *((None, (sentence,)) for sentence in sentences(item.description)[:MOST_SENTENCES]),
     ]
-    return [Fact(index, name, values) for index, (name, values) in enumerate(rows)]
+    return [Fact(n, name, values, name in flags) for n, (name, values) in enumerate(rows)]
 
 
 def item_text(item: Item) -> str:
@@ -82,9 +88,10 @@ class Link:
 
 
 class Links:
-    """What an item has in common with others."""
+    """What an item has in common with others. A yes or a no says too little."""
 
     def __init__(self, catalog: Catalog) -> None:
+        self._flags = catalog.flags
         self.holders: defaultdict[str, list[Item]] = defaultdict(list)
         for item in catalog.items:
             for value in item.values:
@@ -98,7 +105,7 @@ class Links:
             if other.title != item.title
             for name, values in other.attributes.items()
             for value in values[:MOST_VALUES]
-            if value in item.attributes[name][:MOST_VALUES]
+            if value in item.attributes[name][:MOST_VALUES] and name not in self._flags
         ]
         return min(links, key=lambda link: len(self.holders[link.value.casefold()]), default=None)
 

@@ -84,6 +84,11 @@ class Catalog:
         return tuple(filter(is_flag, self.attributes))
 
     @cached_property
+    def measures(self) -> tuple[str, ...]:
+        """The attributes that hold amounts."""
+        return tuple(a for a in self.attributes if a not in self.unranged and a not in self.flags)
+
+    @cached_property
     def unranged(self) -> dict[str, str]:
         """The attributes that a range would misjudge, each with a value that shows why.
 

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 
-from crs_core.data.facts import YEAR, sentences
+from crs_core.data.facts import YEAR, item_facts, sentences
 from crs_core.data.records import Item
 from crs_core.grounding.attribution import Attribution, Role, Statement
 from crs_core.grounding.claims import Claim, Reader, Reading
 from crs_core.grounding.evidence import Evidence, evidence, root
 from crs_core.grounding.ordinary import GRAMMAR, ORDINARY_STEMS, ordinary
+from crs_core.grounding.plain import fact_sentence
 from crs_core.grounding.records import UNSPELT, Piece, Situation
 from crs_core.understanding.attributes import attributes_named, stem
+from crs_core.understanding.flags import Flags
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.words import phrase
 
@@ -36,7 +38,7 @@ class Checker:
 
     def __init__(self, linker: Linker) -> None:
         self.linker = linker
-        self.reader = Reader(linker)
+        self.reader, self.flags = Reader(linker), Flags(linker.catalog)
         self.prices = tuple(n for n, _ in attributes_named("price cost", self.reader.attributes))
         self.dates = tuple(n for n, _ in attributes_named("year date", self.reader.attributes))
         self.linked = lru_cache(maxsize=1024)(self._linked)
@@ -80,6 +82,8 @@ class Check:
         words = phrase(sentence)
         if not words or self._quoted(sentence, words):
             return True
+        if self._speaks_of_a_flag(sentence):
+            return self._states_a_flag(words)
         reading = self._read(sentence)
         # "Its star, A, is A's favourite" has only true names, and is how a small model rambles.
         names = [c.key for c in reading.claims if c.key in self._checker.reader.proper_values]
@@ -97,6 +101,17 @@ class Check:
             return False
         self._spoken_of, self._quoting = after, None
         return True
+
+    def _speaks_of_a_flag(self, sentence: str) -> bool:
+        for item in self.items:
+            sentence = sentence.replace(item.title, " ")
+        return bool(self._checker.flags.find(sentence))
+
+    def _states_a_flag(self, words: str) -> bool:
+        """Only in its plain sentence: matching words can't tell a yes from a no."""
+        item, flags = self._spoken_of, self._checker.linker.catalog.flags
+        facts = [fact for fact in item_facts(item, flags) if fact.flag] if item else []
+        return any(words == phrase(fact_sentence(f, it)) for f in facts for it in (item, None))
 
     @cached_property
     def _notes(self) -> list[_Note]:

@@ -11,10 +11,11 @@ from crs_core.grounding.ordinary import ordinary
 from crs_core.grounding.records import Piece, Situation
 from crs_core.understanding.attributes import attributes_named, label
 from crs_core.understanding.closings import closing
-from crs_core.understanding.intents import asks_why
+from crs_core.understanding.intents import asks_if_offered, asks_why
 from crs_core.understanding.words import phrase
 
 NOTHING_LEFT = ("Nothing in the catalogue is left that fits.", "What else would you consider?")
+NOTHING_FITS = "Nothing that I can suggest fits exactly."
 LONGEST_QUOTE = 400
 # "Oh!" and "Sure thing." promise a reply rather than give one.
 FEWEST_WORDS = 3
@@ -23,6 +24,10 @@ _ENDED = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?]) |(?<=[。！？])")
 _PARTICIPLE = re.compile(r".+ (by|in|at|on|for|from|with|to|of)|starring|featuring")
 _FLAG = re.compile(r"(is|has|in|on|for|can) .+")
+# The headers of yes/no columns that can follow "It is".
+_PREDICATE = re.compile(
+    r"(is|in|on|for) .+|.*(\b(safe|free|friendly|resistant)|proof)|\w{4,}[ai]ble|\w{3,}[^e]ed"
+)
 _PLURAL = re.compile(r".*[^siu]s")
 
 
@@ -32,6 +37,9 @@ def plain_sentences(situation: Situation, chosen: Sequence[Piece], said: str = "
     it = subject if subject and _only_of(subject, situation, said) else None
     if subject and situation.type == "recommendation" and not names(said, subject):
         parts.append(_ended(f"You might like {subject.name}"))
+        it = subject
+    elif subject and asks_if_offered(situation.turns[-1]) and not names(said, subject):
+        parts.append(f"{subject.name} is in the catalogue.")
         it = subject
     heard = Evidence(" ".join([said, *parts]))
     for piece in chosen:
@@ -61,6 +69,8 @@ def fact_sentence(fact: Fact, item: Item | None = None) -> str:
     if fact.attribute is None:
         return _ended(f"About {item.name}: {fact.values[0]}" if item else fact.values[0])
     name, values, it = label(fact.attribute), listed(fact.values), item.name if item else "it"
+    if fact.flag:
+        return _flag_sentence(fact, name.rstrip("?"), item)
     if _PARTICIPLE.fullmatch(name) or _FLAG.fullmatch(name):
         if not values:
             return _ended(f'I don\'t have "{name}" for {it}')
@@ -74,6 +84,17 @@ def fact_sentence(fact: Fact, item: Item | None = None) -> str:
         return _ended(f"I don't have {owned}")
     plural = len(fact.values) > 1 or (_PLURAL.fullmatch(name) and not name.endswith("series"))
     return _ended(f"{owned[0].upper()}{owned[1:]} {'are' if plural else 'is'} {values}")
+
+
+def _flag_sentence(fact: Fact, name: str, item: Item | None) -> str:
+    it, no = item.name if item else "It", "not " * fact.denies
+    if not fact.values:
+        return _ended(f'I don\'t have "{name}" for {item.name if item else "it"}')
+    if name.startswith("has "):
+        return f"{it} {'does not have' if no else 'has'} {name.removeprefix('has ')}."
+    if _PREDICATE.fullmatch(name):
+        return f"{it} is {no}{name.removeprefix('is ')}."
+    return f'{it} is {no}marked "{name}".'
 
 
 def _reason(piece: Piece, situation: Situation, item: Item | None) -> str:
@@ -113,6 +134,8 @@ def _given(fact: Fact, item: Item, heard: Evidence, subject: Item | None) -> boo
         words = long_words(fact.text)
         echoed = len(words & long_words(heard.text))
         return heard.has(phrase(fact.text)) or (echoed >= 2 and 2 * echoed >= len(words))
+    if fact.flag:
+        return any(heard.has(phrase(fact_sentence(fact, named))) for named in (item, None))
     if fact.attribute == YEAR and fact.values:
         return heard.has(fact.values[0])
     rest = Evidence(heard.text.replace(item.name, " "))

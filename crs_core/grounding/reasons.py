@@ -5,7 +5,7 @@ from functools import partial
 
 from crs_core.grounding.records import Cue, Draft, Piece, Situation
 from crs_core.understanding.closings import closing
-from crs_core.understanding.intents import asks_how_much, asks_why, question
+from crs_core.understanding.intents import asks_how_much, asks_if_offered, asks_why, question
 
 MOST_VALUE_FACTS = 2
 
@@ -41,7 +41,11 @@ def _plain_answer(draft: Draft, situation: Situation) -> tuple[Piece, ...] | Non
         return () if closing(situation.turns) == "acceptance" else None
     if asks_why(last):
         return cued("named")[:1] + cued("shared")[:1] or reasons(situation)
-    if (asked := cued("asked")) or asks_how_much(question(last) or ""):
+    asked = cued("asked")
+    # The check can't tell whether a draft's "Yes" is true.
+    if asks_if_offered(last) or any(piece.fact and piece.fact.flag for piece in asked):
+        return reasons(situation)
+    if asked or asks_how_much(question(last) or ""):
         return None if any(piece in draft.chosen for piece in asked) else asked
     # Any other question, such as "What's it about?", rests on the description if there is one.
     due = cued("description") or cued("subject")

@@ -38,6 +38,8 @@ class Taste:
     refused: Collection[str] = ()
     liked: Collection[str] = ()
     disliked: Collection[str] = ()
+    pairs: Collection[tuple[str, str]] = ()
+    """The wanted values with their attributes, without which a yes means nothing."""
 
 
 @dataclass(frozen=True, slots=True)

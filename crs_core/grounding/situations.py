@@ -57,12 +57,19 @@ class Situations:
             spoken = (value for turn in said if turn.role == "user" for value in turn.values)
             named = {*(taste.wanted or spoken)} - {*refused} if reasoned else set()
             asked = () if reasoned else self._asked(asks, turns[-1].values if asks else (), subject)
-            facts = item_facts(subject)
+            facts = item_facts(subject, self._catalog.flags)
             # A description's later sentences lean on the first, so an offer can't quote them.
             later = [fact for fact in facts if fact.attribute is None][1:] if offered else []
             for fact in (fact for fact in facts if fact not in later):
                 if fact.attribute in asked:
                     yield _piece(subject, fact, "subject", "asked")
+                elif fact.flag:
+                    if reasoned and any(
+                        (fact.attribute, v.casefold()) in taste.pairs for v in fact.values
+                    ):
+                        yield _piece(subject, fact, "subject", "named")
+                    elif not fact.denies and (not offered or _fits_an_offer(fact, refused)):
+                        yield _piece(subject, fact, "subject")
                 elif link and link.holds(fact):
                     yield _piece(subject, replace(fact, values=(link.value,)), "subject", "shared")
                 elif wished := tuple(v for v in fact.values if v.casefold() in named):
@@ -77,7 +84,7 @@ class Situations:
             for fact in item_facts(item):
                 if link and item is link.other and link.holds(fact):
                     yield _piece(item, replace(fact, values=(link.value,)), "other item", "shared")
-                elif fact.values:
+                elif fact.values and fact.attribute not in self._catalog.flags:
                     yield _piece(item, fact, "other item")
 
     def _asked(self, text: str, values: Sequence[str], item: Item) -> Collection[str]:
@@ -90,7 +97,7 @@ class Situations:
             return {YEAR}
         filled = {name: values for name, values in item.attributes.items() if values}
         if asks_how_much(text):
-            return {name for name in filled if name not in self._catalog.unranged}
+            return {name for name in filled if name in self._catalog.measures}
         if _WHO.search(text):
             people = [name for name, values in filled.items() if _like_a_name(values[0])]
             pick = max if _MEMBERS.search(text) else min if _MAKERS.search(text) else None

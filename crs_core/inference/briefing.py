@@ -19,6 +19,7 @@ class Brief:
     taste: Taste = field(default_factory=Taste)
     generator: Author | None = None
     nothing_left: bool = False
+    nothing_fits: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,20 @@ def brief(query: ChatQuery, recommendation: Recommendation) -> Brief:
         _taste(recommendation),
         query.generator,
         nothing_left=top is None and recommendation.type == "question",
+        nothing_fits=recommendation.nothing_fits and recommendation.type == "recommendation",
     )
 
 
 def _taste(recommendation: Recommendation) -> Taste:
-    def values(wanted: bool) -> set[str]:
+    def pairs(wanted: bool) -> set[tuple[str, str]]:
         wishes = (wish for wish in recommendation.constraints if wish.wanted == wanted)
-        return {value for wish in wishes for value in (wish.value, *wish.alternatives) if value}
+        return {
+            (a, v) for w in wishes for a in w.attributes for v in (w.value, *w.alternatives) if v
+        }
 
     said = [(mention.id, mention.stance) for mention in recommendation.mentions]
-    return Taste(values(True), values(False), standing(said, "liked"), standing(said, "disliked"))
+    wanted, refused = ({value for _, value in pairs(side)} for side in (True, False))
+    return Taste(wanted, refused, standing(said, "liked"), standing(said, "disliked"), pairs(True))
 
 
 def unranked(version: str) -> Recommendation:

@@ -28,8 +28,7 @@ class Obeying:
         latest = max((wish.message for wish in wishes if wish.wanted), default=0)
         # Where wishes conflict, refusals win, then the later, then the more specific.
         for wish in wishes:
-            wanted = list(wish.values) or as_range(wish)
-            held = np.array([self._filters.passing(name, wanted) for name in wish.attributes])
+            held = self._held(wish)
             if not wish.wanted:
                 firm += 8 * PENALTY * held.any(0)
                 continue
@@ -51,6 +50,17 @@ class Obeying:
         rest, free = strict < least, scores - firm
         excess = free[rest & allowed].max(initial=-np.inf) - least + GAP
         return np.where(rest, free - max(excess, 0), strict)
+
+    def met(self, wishes: Sequence[Wish], rows: np.ndarray) -> bool:
+        """Whether any of these items meets every wish."""
+        for wish in wishes:
+            rows = rows[self._held(wish).any(0)[rows] == wish.wanted]
+        return bool(len(rows))
+
+    def _held(self, wish: Wish) -> np.ndarray:
+        """[the wish's attributes, items]"""
+        wanted = list(wish.values) or as_range(wish)
+        return np.array([self._filters.passing(name, wanted) for name in wish.attributes])
 
 
 def as_range(wish: Wish) -> Range:

@@ -65,10 +65,13 @@ class Ranker:
         rows = torch.from_numpy(allowed.nonzero()[0])
         top = scores[rows].log_softmax(0).topk(min(query.k, len(rows)))
         items = list(map(self._item, rows[top.indices].tolist(), top.values.exp().tolist()))
+        met, first = self._obeying.met, rows[top.indices[:1]].numpy()
+        missed = bool(items) and not met(reading.just_wished, first)
         return Recommendation(
             items=items,
             mentions=self._mentions(reading),
             constraints=list(map(_constraint, reading.wishes)),
+            nothing_fits=missed and not met(reading.wishes, rows.numpy()),
             type=self._type(query, reading, type_scores, bool(items)),
             bundle_version=self._version,
         )
@@ -76,7 +79,7 @@ class Ranker:
     def _type(self, query: Query, reading: Reading, scores: Tensor, offers: bool) -> TurnType:
         kind = None
         if self._rules:
-            kind = plain_type(reading.turns, query.has_knowledge, reading.just_wished)
+            kind = plain_type(reading.turns, query.has_knowledge, bool(reading.just_wished))
         # With nothing left to offer, the only useful turn is to ask for another wish.
         if not offers and kind != "chit-chat":
             return "question"

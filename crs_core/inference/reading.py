@@ -27,8 +27,8 @@ class Reading:
     heard: list[Turn]
     """See `heard_turns`."""
     wishes: list[Wish] = field(default_factory=list)
-    just_wished: bool = False
-    """Whether the last message states a wish."""
+    just_wished: Sequence[Wish] = ()
+    """Those that the last message states."""
     disliked: Sequence[str] = ()
     """In the order of their first mention."""
     refused: Sequence[str] = ()
@@ -73,6 +73,6 @@ class Reader:
         values = [wish.values[0] for wish in wishes if wish.values and not wish.wanted]
         kinds = [each.topic for found in averse for each in found]
         kinds += filter(self._probes.is_a_kind, values[-MOST_TOPICS:])
-        just_wished = any(wish.message == len(messages) - 1 for wish in wishes)
+        just_wished = [wish for wish in wishes if wish.message == len(messages) - 1]
         shunned = list(dict.fromkeys(i for turn in turns for i in turn.items if i in disliked))
         return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, shunned, kinds)

@@ -8,7 +8,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.click.generator.model import Generator
 from crs_core.click.generator.writer import ClickWriter
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import NOTHING_LEFT
+from crs_core.grounding.plain import NOTHING_FITS, NOTHING_LEFT
 from crs_core.grounding.reasons import reasons, with_answers
 from crs_core.grounding.records import Draft, Piece, Situation, Wanted, Writer, every_row
 from crs_core.grounding.release import Release
@@ -39,6 +39,7 @@ class _Replying:
     author: Author
     checker: Checker | None
     nothing_left: bool
+    opening: Sequence[str]
     reply: Reply | None = None
     _release: Release | None = None
 
@@ -47,6 +48,7 @@ class _Replying:
         if self.nothing_left:
             self.reply = Reply(" ".join(NOTHING_LEFT), "plain")
             return NOTHING_LEFT
+        opening = () if self._release else self.opening
         if self._release is None:
             draft = with_answers(draft, self.situation) if self.checker else draft
             self._release = Release(self.situation, draft.chosen, self.checker)
@@ -54,8 +56,8 @@ class _Replying:
         if self._release.over:
             author = "plain" if self._release.plain else self.author
             knowledge = tuple(map(_knowledge, self._release.chosen))
-            self.reply = Reply(" ".join(self._release.said), author, knowledge)
-        return sentences
+            self.reply = Reply(" ".join([*self.opening, *self._release.said]), author, knowledge)
+        return [*opening, *sentences]
 
 
 class Replier:
@@ -109,7 +111,8 @@ class Replier:
         first: Author = next(iter(self.writers), "plain")
         author = "plain" if brief.nothing_left else brief.generator or first
         checker = self._checker if self._bundle.recipe.chat.check else None
-        return _Replying(self._situation(brief), author, checker, brief.nothing_left)
+        opening = [NOTHING_FITS] if brief.nothing_fits else []
+        return _Replying(self._situation(brief), author, checker, brief.nothing_left, opening)
 
     def _situation(self, brief: Brief) -> Situation:
         if brief.bundle_version != self._bundle.version:

@@ -193,6 +193,11 @@ class Recommendation(Record):
     items: list[RankedItem]
     mentions: list[ItemMention]
     constraints: list[Constraint]
+    nothing_fits: bool = Field(
+        False,
+        description="The top item breaks a wish in the last message, and no allowed item meets "
+        "all the constraints.",
+    )
     type: TurnType = Field(description="The kind of turn that the model would take next.")
     request_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
     bundle_version: str

@@ -44,10 +44,16 @@ _WHY = re.compile(
 _HOW_MUCH = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
 # These need no "it": "What year?", "How long?".
 _CURT = re.compile(r"(?:what|which|how|who(?:['’]?s)?|when)(?: (?!now|else|ever|about|up)\w+)?")
+# "Do you have it?" asks about the title, but "Do you have any it films?" asks for others.
+_ON_OFFER = (
+    r"(?:do you (?:have|sell|stock|carry)|have you got) (?:(?:an?|the|any) )?"
+    r"it(?= ?(?:[.!?]|$)| (?:in|available)\b)"
+)
 _ASKS = (
     r"(?:(?:who|whose|what|when|where|which|why|how)(?:['’]?s)?\b(?! about you| are you)|"
     r"(?:is|was|does|did|has) (?!you|not|to\b)|"
     r"(?:(?:can|could) you |please )?(?:tell me|describe)|"
+    rf"{_ON_OFFER}|"
     r"(?:do you|i want to|i['’]d like to) know (?:wh|how|if))"
 )
 # Inside a sentence it takes a question mark: "I loved it, which is rare" asks nothing.
@@ -171,6 +177,10 @@ def question(turn: Turn) -> str | None:
 def asks_why(turn: Turn) -> bool:
     """Whether the turn asks for the reason for an offer."""
     return bool(_WHY.match(question(turn) or ""))
+
+
+def asks_if_offered(turn: Turn) -> bool:
+    return bool(re.match(_ON_OFFER, question(turn) or ""))
 
 
 def asks_how_much(asked: str) -> bool:

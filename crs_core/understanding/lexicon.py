@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from crs_core.data.records import Catalog, Item
 from crs_core.understanding.attributes import holds_categories
+from crs_core.understanding.flags import ANSWERS
 from crs_core.understanding.spellings import Form, plural, spellings, variants
 from crs_core.understanding.typos import Typos
 
@@ -245,7 +246,7 @@ def _with(items: Sequence[Item], item: Item) -> list[Item]:
 def _values(catalog: Catalog) -> dict[str, tuple[bool, int]]:
     """Each case-folded value, whether it is a category, and how many items have it."""
     values: dict[str, tuple[bool, int]] = {}
-    for attribute in catalog.attributes:
+    for attribute in (name for name in catalog.attributes if name not in catalog.flags):
         categories = holds_categories(catalog, attribute)
         held = Counter(v.casefold() for item in catalog.items for v in item.attributes[attribute])
         for value, count in held.items():
@@ -253,4 +254,4 @@ def _values(catalog: Catalog) -> dict[str, tuple[bool, int]]:
             wordlike = len(value) > 2 and not value[0].isdigit()
             category, holders = values.get(value, (False, 0))
             values[value] = category or (categories and wordlike), max(holders, count)
-    return values
+    return {value: kind for value, kind in values.items() if value not in ANSWERS}

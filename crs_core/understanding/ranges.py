@@ -1,4 +1,4 @@
-"""Ranges in English text: amounts such as "under $20", and `periods`."""
+"""Ranges in English text: amounts such as "under $20", `periods` and `flags`."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ from crs_core.data.numbers import as_number
 from crs_core.data.records import Catalog
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.bounds import Bounds, Found, next_to
+from crs_core.understanding.flags import Flags
 from crs_core.understanding.periods import Periods
 
 _CURRENCY = r"(?:dollars?|bucks|euros?|pounds?|quid|usd|eur|gbp|chf|[ac][au]d|jpy|yen|inr)"
@@ -34,12 +35,13 @@ NEAR = 24
 
 class Ranges:
     def __init__(self, catalog: Catalog) -> None:
-        self._periods = Periods(catalog)
-        self._numeric = tuple(a for a in catalog.attributes if a not in catalog.unranged)
+        self._periods, self.flags = Periods(catalog), Flags(catalog)
+        self._numeric = catalog.measures
         self._price = next((a for a in self._numeric if _is_price(a, catalog)), None)
 
     def find(self, text: str) -> Iterator[Found]:
         """Each range with its start and end. Where two overlap, the first is the likelier."""
+        yield from self.flags.find(text)
         if self._numeric:
             yield from self._amounts(text)
             yield from self._limited(text)

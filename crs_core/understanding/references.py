@@ -52,7 +52,8 @@ _ABSENT = re.compile(rf"without|\b(?:\w+ )?s?he{NOT_IN}", re.IGNORECASE)
 class References:
     def __init__(self, catalog: Catalog, values: Values, wordings: Wordings) -> None:
         self._catalog, self._values, self._wordings = catalog, values, wordings
-        self._roles = tuple(name for name in catalog.attributes if name not in values.categories)
+        nameless = {*values.categories, *catalog.flags}
+        self._roles = tuple(name for name in catalog.attributes if name not in nameless)
 
     def __call__(
         self, messages: Sequence[Message], mentions: Sequence[list[Mention]], n: int

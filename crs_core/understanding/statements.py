@@ -10,6 +10,7 @@ from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attribute_span
 from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.cues import BEFORE, Attitude
 from crs_core.understanding.descriptions import Meaning, descriptions
+from crs_core.understanding.flags import ANSWERS
 from crs_core.understanding.inexperience import curiosity
 from crs_core.understanding.intents import requests
 from crs_core.understanding.linker import Mention
@@ -178,7 +179,7 @@ class Statements:
         ]
         taken, kept = bytearray(len(text)), []
         for each in candidates:
-            if taken.find(1, each.start, each.end) < 0:
+            if each.what not in ANSWERS and taken.find(1, each.start, each.end) < 0:
                 taken[each.start : each.end] = b"\1" * (each.end - each.start)
                 kept.append(each)
         return sorted(kept, key=lambda each: each.start)

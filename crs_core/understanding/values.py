@@ -19,9 +19,10 @@ class Values:
     """All values are case-folded."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self.categories = {name for name in catalog.attributes if holds_categories(catalog, name)}
+        worded = [name for name in catalog.attributes if name not in catalog.flags]
+        self.categories = {name for name in worded if holds_categories(catalog, name)}
         self._uses: dict[str, dict[str, int]] = {}
-        for name in catalog.attributes:
+        for name in worded:
             held = Counter(v.casefold() for item in catalog.items for v in item.attributes[name])
             for value, count in held.items():
                 self._uses.setdefault(value, {})[name] = count

@@ -67,8 +67,8 @@ _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 class WishReader:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self.values = catalog, Values(catalog)
-        wordings = Wordings(catalog, self.values)
-        self._statements = Statements(self.values, wordings, Ranges(catalog))
+        wordings, ranges = Wordings(catalog, self.values), Ranges(catalog)
+        self._statements, self._flags = Statements(self.values, wordings, ranges), ranges.flags
         self._references = References(catalog, self.values, wordings)
 
     def unread(
@@ -90,7 +90,8 @@ class WishReader:
         meanings: Mapping[str, Meaning] | None = None,
     ) -> list[Wish]:
         """The oldest first. `meanings` are those of some of the `unread` words."""
-        return deque(self.history(messages, mentions, meanings), maxlen=1).pop()
+        wishes = deque(self.history(messages, mentions, meanings), maxlen=1).pop()
+        return list(map(self._flags.spelt, wishes))
 
     def history(
         self,
