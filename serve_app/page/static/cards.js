@@ -10,8 +10,12 @@ const SMALL = { attributes: 2, values: 3 };
 /** `ask` sends a message, with the ids of the items that it names. */
 export function cards({ items, constraints }, ask) {
   const wished = constraints.filter((wish) => wish.wanted);
-  const wanted = new Set(wished.flatMap((wish) => [wish.value, ...wish.alternatives]));
-  const isWanted = (value) => wanted.has(value.toLowerCase());
+  const wantedOf = (attribute) => (value) =>
+    wished.some(
+      (wish) =>
+        wish.attributes.includes(attribute) &&
+        [wish.value, ...wish.alternatives].includes(value.toLowerCase()),
+    );
   return items.map((item, rank) => {
     const node = copy("card", {
       ".cover": item.title.replace(/^(the|an?) /i, "").match(/[\p{L}\p{N}]/u)?.[0] ?? "",
@@ -19,7 +23,7 @@ export function cards({ items, constraints }, ask) {
       ".year": item.year ?? "",
     });
     node.style.setProperty("--hue", hue(item.title));
-    node.querySelector("dl").append(...attributes(item, rank ? SMALL : LARGE, isWanted));
+    node.querySelector("dl").append(...attributes(item, rank ? SMALL : LARGE, wantedOf));
     const button = node.querySelector("button");
     button.setAttribute("aria-label", `${button.textContent}: ${item.title}`);
     button.addEventListener("click", () => ask(`Show me something like ${name(item)}.`, [item.id]));
@@ -35,10 +39,11 @@ export function facts({ knowledge }) {
 }
 
 /** What the user asked for is marked, and is the last to be left out. */
-function attributes(item, most, isWanted) {
+function attributes(item, most, wantedOf) {
   const filled = Object.entries(item.attributes).filter(([, values]) => values.length);
-  const rows = foremost(filled, most.attributes, ([, values]) => values.some(isWanted));
+  const rows = foremost(filled, most.attributes, ([key, values]) => values.some(wantedOf(key)));
   return rows.map(([attribute, values]) => {
+    const isWanted = wantedOf(attribute);
     const row = copy("attribute", { dt: label(attribute) });
     const shown = foremost(values, most.values, isWanted).map((value) => {
       const node = element("bdi", value);

@@ -3,6 +3,8 @@
 import { copy, element } from "./dom.js";
 
 const MOST_ALTERNATIVES = 2;
+// A yes or a no, or any bare number, means nothing without its column.
+const BARE = /^(yes|no|y|n|true|false|[\d.]+)$/;
 const KINDS = {
   liked: { label: "Liked", icon: "liked", tone: "for" },
   disliked: { label: "Disliked", icon: "refused", tone: "against" },
@@ -63,7 +65,8 @@ function chip(kind, text) {
 }
 
 /** "Urban fantasy" goes without saying beside "fantasy". */
-function values({ value, alternatives }, spell) {
+function values({ attributes, value, alternatives }, spell) {
+  if (BARE.test(value) && !alternatives.length) return `${label(attributes[0])}: ${value}`;
   const all = [value, ...alternatives];
   const covers = (broad, narrow) => broad !== narrow && ` ${narrow} `.includes(` ${broad} `);
   const distinct = all.filter((one) => !all.some((other) => covers(other, one)));
