@@ -10,6 +10,7 @@ from typing import Any
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
 from crs_core.places import Place
+from crs_core.practice.needs import is_synthetic
 from crs_core.recipes import decisive, flatten
 from crs_core.recipes.options import Recipe
 from crs_core.storage import MANIFEST
@@ -58,7 +59,7 @@ def workspace(
             if not resumes:
                 (place / LEDGER).remove()
             options = {**flatten(recipe.model_dump(mode="json")), **data, **search}
-            options["synthetic"] = not dataset.has_chats
+            options["synthetic"] = is_synthetic(recipe, dataset)
             with _run(order, earlier.get("run"), resumes, options) as run:
                 CHECKPOINTS.write_manifest(place.location, {"settings": settings, "run": run.id})
                 sights = (Sight.of("--data", order.data), Sight.of("--out", place, written=True))

@@ -1,7 +1,7 @@
 """How a new catalogue differs from a bundle's."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,17 +34,37 @@ class Changes:
 
     def check_losses(self) -> None:
         """Refuses what looks like a partial or broken export."""
-        flag = "If that is meant, pass --allow-removals."
-        if len(self.removed) > MOST_REMOVED * len(self.before):
-            raise UserError(
-                f"This would remove {len(self.removed):,} of the {len(self.before):,} items, such "
-                f"as the id {quote(self.removed[0].id)}. --catalog takes the whole catalogue, "
-                f"with the same ids as before. {flag}"
+        for problem in self._problems():
+            raise UserError(f"{problem} If that is meant, pass --allow-removals.")
+
+    def _problems(self) -> Iterator[str]:
+        before, now, most = self.before, self.now, MOST_REMOVED * len(self.before)
+        ids = {item.name: item.id for item in before.items}
+        renamed = [
+            item for item in now.items if item.id not in before or before[item.id].name != item.name
+        ]
+        if len(moved := [item for item in renamed if item.name in ids]) > most:
+            yield (
+                f"{len(moved):,} items have another id than before: {quote(moved[0].name)} had "
+                f"{quote(ids[moved[0].name])}, and has {quote(moved[0].id)}. What was learnt goes "
+                "by id, so export the same ids."
             )
-        if emptied := sorted(_filled(self.before) - _filled(self.now)):
-            raise UserError(
-                f"No item has a {quote(emptied[0])} any more. If its header has changed, pass "
-                f"--column {emptied[0]}=HEADER. {flag}"
+        if len(self.removed) > most:
+            yield (
+                f"This would remove {len(self.removed):,} of the {len(before):,} items. --catalog "
+                "takes the whole catalogue."
+            )
+        kept = [item for item in now.items if item.id in before]
+        had, has = _filled(before[item.id] for item in kept), _filled(kept)
+        for column in (column for column in had if 2 * has[column] < had[column]):
+            yield (
+                f"{had[column]:,} items had a {quote(column)}, and {has[column]:,} of them still "
+                f"do. If its header has changed, pass --column {column}=HEADER."
+            )
+        for name in (name for name in now.unranged if name not in before.unranged and had[name]):
+            yield (
+                f"The {name} {quote(now.unranged[name])} is not one clear number, so no range "
+                "could filter by it any more."
             )
 
     def __str__(self) -> str:
@@ -72,9 +92,9 @@ def _cells(item: Item) -> dict[str, object]:
     }
 
 
-def _filled(catalog: Catalog) -> set[str]:
-    cells = (cell for item in catalog.items for cell in _cells(item).items())
-    return {column for column, value in cells if value not in (None, "", ())}
+def _filled(items: Iterable[Item]) -> Counter[str]:
+    cells = (cell for item in items for cell in _cells(item).items())
+    return Counter(column for column, value in cells if value not in (None, "", ()))
 
 
 def _shown(item: Item) -> str:

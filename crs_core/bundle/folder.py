@@ -67,8 +67,12 @@ class Bundle:
 
     @cached_property
     def removed(self) -> frozenset[str]:
-        """The ids that updates have taken out of the catalogue."""
+        """The ids that only the bundles before this one had."""
         return frozenset(self.manifest.get("removed", ()))
+
+    def removed_by(self, catalog: Catalog) -> list[str]:
+        """`removed`, for a bundle that follows this one with that catalogue."""
+        return sorted({*self.removed, *self.catalog.rows} - catalog.rows.keys())
 
     @cached_property
     def usage(self) -> Usage:

@@ -4,17 +4,21 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+import torch
+
 from crs_core.bundle.folder import Bundle
 from crs_core.bundle.sealing import seal
-from crs_core.click.recommender.carrying import carry_over
+from crs_core.click.recommender.carrying import carry_texts, carry_weights
 from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.graph import GraphEncoder
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.click.recommender.preference import Preference
 from crs_core.click.recommender.saving import save_recommender
+from crs_core.data.facts import item_text
 from crs_core.data.parquet import read_triples, write_catalog
 from crs_core.data.records import Catalog
 from crs_core.encoding.text import TextEncoder
+from crs_core.inference.device import best_device
 from crs_core.understanding.counting import updated_usage
 
 
@@ -34,8 +38,17 @@ def write_update(
     text = TextEncoder.unweighted(stored / "encoder", recipe.encoder)
     graph = GraphEncoder(build_graph(index, triples, recipe.graph), index, text.width, recipe.graph)
     preference = Preference(text, index, recipe)
-    carry_over(bundle, index, graph, preference)
+    carry_weights(bundle, index, graph, preference)
+    if rows := carry_texts(bundle, index, graph):
+        # Training read the items before it tuned the encoder.
+        reader = TextEncoder.pretrained(recipe.encoder) if recipe.encoder.tune else text
+        with torch.no_grad():
+            texts = [item_text(catalog.items[row]) for row in rows]
+            graph.item_text[rows] = reader.eval().to(best_device()).encode(texts).cpu()
     save_recommender(folder, preference, graph, len(index), triples)
     kept = {key: bundle.manifest[key] for key in ("recipe", "data", "scores", "synthetic")}
-    removed = sorted({*bundle.removed, *bundle.catalog.rows} - catalog.rows.keys())
-    seal(folder, kept | {"columns": dict(columns), "parent": bundle.version, "removed": removed})
+    removed = bundle.removed_by(catalog)
+    seal(
+        folder,
+        kept | {"columns": dict(columns), "updated_from": bundle.version, "removed": removed},
+    )

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from crs_core.bundle.folder import Bundle
 from crs_core.bundle.sealing import seal
 from crs_core.data.dataset import Dataset
 from crs_core.data.parquet import write_catalog
 from crs_core.data.records import Catalog
+from crs_core.practice.needs import is_synthetic
 from crs_core.recipes.options import Recipe
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import Plan
@@ -29,12 +31,14 @@ def write_bundle(
                 stage = planned.stage(recipe, dataset, Peers())
                 load_weights(stage, weights)
                 stage.export(folder)
-    manifest = {
+    manifest: dict[str, object] = {
         "recipe": recipe.model_dump(mode="json"),
         "data": dataset.fingerprints,
         "columns": dataset.columns,
         "scores": scores,
-        "synthetic": not dataset.has_chats,
+        "synthetic": is_synthetic(recipe, dataset),
     }
+    if recipe.parent:
+        manifest["removed"] = Bundle.open(checkpoints.parent.location).removed_by(dataset.catalog)
     seal(folder, manifest)
     return scores

@@ -19,12 +19,16 @@ _MOST_COMPARED = 20
 
 @collector_paused()
 def read_catalog_file(
-    file: str, attributes: Sequence[str], columns: Mapping[str, str], encoding: str = "utf-8"
+    file: str,
+    attributes: Sequence[str],
+    columns: Mapping[str, str],
+    encoding: str = "utf-8",
+    remembered: Mapping[str, str] = {},
 ) -> tuple[Catalog, Section]:
-    """The catalogue, and its part of the report."""
+    """The catalogue, and its part of the report. The `remembered` headers may be gone."""
     sources = Sources(file, attributes, columns, encoding=encoding)
     sources.check()
-    reading = Reading(columns=columns, encoding=encoding)
+    reading = Reading(columns={**remembered, **columns}, encoding=encoding)
     catalog = read_catalog(existing(file), attributes, reading)
     sources.check_mapped(reading.mapped)
     describe(catalog, reading.section)

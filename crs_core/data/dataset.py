@@ -68,8 +68,8 @@ class Dataset:
         return Linker(self.catalog, self.usage)
 
     @property
-    def has_chats(self) -> bool:
-        return any(self.counts.get(f"chats.{split}") for split in SPLITS)
+    def chat_count(self) -> int:
+        return sum(self.counts.get(f"chats.{split}", 0) for split in SPLITS)
 
     def chats(self, split: Split) -> list[Conversation]:
         return read_chats(self.folder / FILES["chats"], split)

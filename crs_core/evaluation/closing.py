@@ -16,13 +16,14 @@ MOST_CHATS = 300
 def closing_words(pipeline: Pipeline, dataset: Dataset) -> Iterator[str]:
     if not pipeline.bundle.recommends:
         return
-    chats = sampled(scored_chats(dataset, "valid"), MOST_CHATS)
+    synthetic = pipeline.bundle.manifest["synthetic"]
+    chats = sampled(scored_chats(dataset, "valid", synthetic), MOST_CHATS)
     if not (turns := [turn for turn in scored_turns(chats, dataset.linker) if NEW.targets(turn)]):
         yield "It was not compared with popularity, since no validation chat recommends an item."
         return
     scores, _ = recommendation_scores(pipeline, dataset, "valid", turns, here(pipeline))
     if found := verdict(scores):
-        source = "validation chats" if dataset.has_chats else "practice chats (synthetic)"
+        source = "practice chats (synthetic)" if synthetic else "validation chats"
         yield f"On {source}: {found.headline}"
         yield found.detail
         yield from popularity_caveats(scores)

@@ -57,12 +57,13 @@ def examine_bundle(
     bundle, spread = pipeline.bundle, spread or here(pipeline)
     author = _author(bundle, generator)
     removed = removed_items(dataset.catalog, bundle.catalog) if bundle.recommends else set()
-    chats = scored_chats(dataset, split)
+    synthetic = bool(dataset.catalog) and not dataset.chat_count
+    chats = scored_chats(dataset, split, synthetic)
     if not (turns := list(scored_turns(chats, dataset.linker))):
         raise _no_replies(dataset, split)
     scores: dict[str, Any] = {
         "split": split,
-        "synthetic": not dataset.has_chats,
+        "synthetic": synthetic,
         "bundle_version": bundle.version,
         "left_out": left_out(removed, chats, turns),
         "recommendation": {},
@@ -83,9 +84,9 @@ def examine_bundle(
     return Findings(scores, ranked, replied)
 
 
-def scored_chats(dataset: Dataset, split: Split) -> list[Conversation]:
-    """Practice chats stand in where there are none at all. Training never draws these."""
-    if dataset.has_chats or not dataset.catalog:
+def scored_chats(dataset: Dataset, split: Split, synthetic: bool) -> list[Conversation]:
+    """Training never draws these practice chats."""
+    if not synthetic:
         return dataset.chats(split)
     return practice_chats(dataset.catalog, PRACTICE_CHATS, f"evaluation on {split}")
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from crs_core.evaluation.recall import CUTOFFS, TOP
 
 OWN = "this bundle"
+FEWEST_CASES = 10
 
 Scores = Mapping[str, Any]
 Outcome = Literal["ahead", "level", "behind"]
@@ -72,6 +73,9 @@ def verdict(scores: Scores) -> Verdict | None:
     if not (leads := scores.get("leads")):
         return None
     recall, own = f"recall@{TOP}", scores["recommendation"]["new"]
+    if own["cases"] < FEWEST_CASES:
+        detail = f"It takes {FEWEST_CASES} offers of a new item, and there are {own['cases']}."
+        return Verdict("level", "There are too few cases to compare it with popularity.", detail)
 
     def against(name: str) -> str:
         (low, high), points = leads[name]["interval"], leads[name]["points"]

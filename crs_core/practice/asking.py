@@ -24,7 +24,9 @@ class Asking:
         return next(filter(None, turns), None) or Turn("user", self._draw.choice(asks.OPEN))
 
     def by_values(self, item: Item) -> Turn | None:
-        draw, lists = self._draw, [values for values in item.attributes.values() if values]
+        """Never by a number, such as its exact price."""
+        draw, worded = self._draw, self._drawing.catalog.unranged
+        lists = [values for name, values in item.attributes.items() if values and name in worded]
         picked = draw.sample(lists, min(len(lists), draw.choice((1, 1, 2))))
         if not (wanted := list(dict.fromkeys(map(draw.choice, picked)))):
             return None

@@ -33,6 +33,9 @@ BY_ITEM = (
 )
 BY_WORDS = (
     "I'm looking for something about {words}.",
+    "Something for {words}",
+    "I need one with {words}, please.",
+    "{words}",
     "Can you recommend anything to do with {words}? Old or new, I don't mind.",
 )
 MORE = (

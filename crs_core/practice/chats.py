@@ -12,6 +12,7 @@ from crs_core.practice.drawing import Drawing
 from crs_core.understanding.turns import Turn
 
 MOST_OFFERS = 4
+DESCRIBED = 0.2
 
 
 def practice_chats(
@@ -52,7 +53,10 @@ class _Chats:
         """After a request, the user wants more like the offer, another answer, or something new."""
         draw, drawing = self._draw, self._drawing
         while True:
-            request = self._asking.anyhow(first := drawing.any())
+            # Someone who describes a thing wants that one, however few others do.
+            described = draw.random() < DESCRIBED
+            first = draw.choice(drawing.catalog.items) if described else drawing.any()
+            request = (described and self._asking.by_words(first)) or self._asking.anyhow(first)
             yield request, first
             item: Item | None = first
             while item and (chance := draw.random()) < 0.8:
@@ -62,6 +66,6 @@ class _Chats:
 
     def _another(self, request: Turn, offer: Item) -> Item | None:
         if request.values:
-            return self._drawing.holder(self._draw.choice(request.values))
+            return next(self._drawing.holders(request.values))
         liked = self._drawing.catalog[self._draw.choice(request.items)] if request.items else offer
         return self._drawing.kin(liked)

@@ -29,8 +29,7 @@ class Drawing:
     def any(self) -> Item:
         return self._among(None, self.catalog.items)
 
-    def holder(self, value: str) -> Item:
-        """`value` is case-folded."""
+    def _holder(self, value: str) -> Item:
         return self._among(value, self._holders[value])
 
     def holders(self, values: Sequence[str]) -> Iterator[Item]:
@@ -47,7 +46,7 @@ class Drawing:
         groups.append(sorted(own.keys() - set(item.values)))
         groups = [shared for group in groups if (shared := [t for t in group if t in own])]
         traits = (self._draw.choice(self._draw.choice(groups)) for _ in range(SUITORS) if groups)
-        suitors = [other for other in map(self.holder, traits) if other.title != item.title]
+        suitors = [other for other in map(self._holder, traits) if other.title != item.title]
 
         def likeness(other: Item) -> float:
             return sum(own.get(trait, 0) for trait in _traits(other))

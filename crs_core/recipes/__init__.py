@@ -106,6 +106,7 @@ def _read(source: str) -> dict[str, Any]:
         raise UserError(f'"{source}" is neither a file nor a recipe. {nearest(source, shipped)}')
     if not isinstance(content, dict):
         raise UserError(f"{source} holds no options. Write lines such as `base: default`.")
+    content.pop("parent", None)  # A recipe may have been copied from a bundle's manifest.
     base = str(content.pop("base", ""))
     if base and base not in shipped:
         raise UserError(f'{source}: no shipped recipe "{base}". {nearest(base, shipped)}')

@@ -41,6 +41,7 @@ def train(
     from crs_core.bundle.continuing import continued
     from crs_core.bundle.folder import BUNDLE
     from crs_core.places import Place
+    from crs_core.practice.needs import is_synthetic
     from crs_core.recipes import load_recipe
     from crs_core.storage import shown_as
     from ray_jobs.bundles import load
@@ -60,7 +61,8 @@ def train(
     from ray_jobs.training.driver import train_bundle
 
     scores = train_bundle(options, dataset, order, parent)
-    print(f"Kept, with their {'validation' if dataset.has_chats else 'synthetic'} scores:")
+    kind = "synthetic" if is_synthetic(options, dataset) else "validation"
+    print(f"Kept, with their {kind} scores:")
     for stage, best in scores.items():
         print(f"  {stage}:", "  ".join(f"{name} {round(x, 2):g}" for name, x in best.items()))
     print(f"Wrote {shown_as(out)}", flush=True)

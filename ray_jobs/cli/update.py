@@ -24,7 +24,7 @@ def update(
     encoding: EncodingOption = "utf-8",
     allow_removals: Annotated[
         bool,
-        typer.Option("--allow-removals", help="Remove over a fifth of the items, or a column."),
+        typer.Option("--allow-removals", help="Accept what looks like a broken export."),
     ] = False,
     overwrite: OverwriteOption = False,
     register: RegisterOption = None,
@@ -48,8 +48,10 @@ def update(
     before = load(bundle).bundle
     if not before.recommends:
         raise UserError(f"{shown_as(bundle)} has no recommender, and so no catalogue to update.")
-    columns = before.manifest["columns"] | column_pairs(column)
-    items, section = read_catalog_file(catalog, before.catalog.attributes, columns, encoding)
+    remembered, given = before.manifest["columns"], column_pairs(column)
+    items, section = read_catalog_file(
+        catalog, before.catalog.attributes, given, encoding, remembered
+    )
     changes = Changes.between(before.catalog, items)
     show(Report({f"Catalogue: {catalog}": section}), changes)
     if not allow_removals:
@@ -64,11 +66,11 @@ def update(
             from ray_jobs.tracking import Tracker
 
             check_registry(register, tracker := Tracker.beside(place))
-            run = stack.enter_context(tracker.started(place.name, {"parent": before.version}))
+            run = stack.enter_context(tracker.started(place.name, {"updated_from": before.version}))
         from crs_core.bundle.updating import write_update
 
         with BUNDLE.publish(out, overwrite) as folder:
-            write_update(folder, before, items, columns)
+            write_update(folder, before, items, remembered | given)
         print(f"Wrote {shown_as(out)}")
         if register:
             print(f"Registered as {register_published(place, register, run)}.")

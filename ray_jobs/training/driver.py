@@ -7,6 +7,7 @@ from crs_core.bundle.folder import BUNDLE, Bundle
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
 from crs_core.places import Place
+from crs_core.practice.needs import is_synthetic
 from crs_core.recipes.options import Recipe
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import Plan, plan_stages
@@ -62,8 +63,10 @@ def check_models(recipe: Recipe, dataset: Dataset, plan: Plan, emit: Emit) -> No
     for planned in plan.stages:
         if planned.stage.exports:
             planned.stage(recipe, dataset, Peers())
-    if not dataset.has_chats:
-        emit(note("With no chats, it learns from practice ones, and all its scores are synthetic."))
+    if is_synthetic(recipe, dataset):
+        emit(
+            note("With few chats or none, it is scored on practice ones: its scores are synthetic.")
+        )
     for name, reason in plan.skipped.items():
         emit(note(f"skipped, because {reason}", name))
 

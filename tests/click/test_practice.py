@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 
 from crs_core.click.stages import ContrastiveStage
@@ -19,7 +20,7 @@ def test_every_suggested_item_fits_its_request():
     catalog, suggested = Catalog(tuple(items), ("tint", "size")), defaultdict(set)
     for found in practice_requests(catalog, 200, seed=0):
         item = catalog[found.item]
-        words = found.request.casefold().replace("?", " ").replace(".", " ").split()
+        words = re.findall(r"\w+", found.request.casefold())
         asked = {word for word in words if any(map(str.isdigit, word))}
         assert asked and asked <= {*item.values, *item.description.split(), item.title.lower()}
         suggested[found.request].add(item.id)

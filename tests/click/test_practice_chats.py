@@ -56,7 +56,7 @@ def test_items_without_attributes_go_together_by_their_words():
 
 
 def test_popular_items_are_offered_more_and_an_empty_cell_gets_the_median():
-    catalog = shelf(popularity=lambda item: {"0": None, "1": 410}.get(item.id, 10))
+    catalog = shelf(popularity=lambda item: {"0": None, "1": 41**2}.get(item.id, 1))
     assert prior_mentions(catalog)[:3].tolist() == pytest.approx([1.5, 61.5, 1.5])
     (first, often), (_, next_most) = Counter(offers(practice_chats(catalog, 200, 0))).most_common(2)
     assert first == "1" and often > 3 * next_most

@@ -8,12 +8,14 @@ import torch
 
 import crs_core
 from crs_core import UserError
+from crs_core.bundle.changes import Changes
 from crs_core.bundle.continuing import continued
 from crs_core.bundle.folder import Bundle
 from crs_core.click.recommender.carrying import _expected
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import prepare
+from crs_core.data.records import Catalog, Item
 from crs_core.recipes import load_recipe
 from crs_core.training.plan import plan_stages
 from tests.toy import IDS, every_stage, train_here, weights, write_files
@@ -96,8 +98,15 @@ def test_a_conversation_outlives_the_items_that_it_named(crs, frozen, rows):
     ("change", "message"),
     [
         (lambda rows: rows[3:], "would remove 3 of the 12 items"),
-        (lambda rows: [row | {"id": str(int(row["id"]))} for row in rows], "the same ids"),
-        (lambda rows: [row | {"description": ""} for row in rows], 'No item has a "description"'),
+        (
+            lambda rows: [row | {"id": str(int(row["id"]))} for row in rows],
+            'had "000", and has "0"',
+        ),
+        (
+            lambda rows: [a | {"id": b["id"]} for a, b in zip(rows, rows[::-1], strict=True)],
+            "another id",
+        ),
+        (lambda rows: [rows[0], *(r | {"description": ""} for r in rows[1:])], "1 of them still"),
     ],
 )
 def test_a_large_loss_needs_the_flag(crs, frozen, rows, tmp_path, change, message):
@@ -105,6 +114,16 @@ def test_a_large_loss_needs_the_flag(crs, frozen, rows, tmp_path, change, messag
     assert message in crs(*command)
     assert not (tmp_path / "new").exists()
     assert crs(*command, "--allow-removals").endswith("Wrote new\n")
+
+
+def test_a_price_that_would_break_range_filters_is_refused():
+    def priced(*prices):
+        items = (Item(str(n), f"T{n}", attributes={"price": (p,)}) for n, p in enumerate(prices))
+        return Catalog(tuple(items), ("price",))
+
+    Changes.between(priced("1", "2"), priced("3", "n/a")).check_losses()
+    with pytest.raises(UserError, match='price "from 5" is not one clear number'):
+        Changes.between(priced("1", "2"), priced("1", "from 5")).check_losses()
 
 
 def test_a_new_item_is_taken_to_be_as_popular_as_those_with_its_values(dataset):
@@ -126,10 +145,12 @@ def test_training_goes_on_from_the_bundles_weights_on_a_changed_catalogue(frozen
         "explainer",
         "knoformer",
     ]
-    before, after = weights(frozen), weights(train_here(recipe, dataset, tmp_path, parent=frozen))
+    child = train_here(recipe, dataset, tmp_path, parent=frozen)
+    assert Bundle.open(child).removed == {"000"}
+    before, after = weights(frozen), weights(child)
     key = ("graph.safetensors", "residual")
     torch.testing.assert_close(after[key][1:12], before[key][1:12])
-    counted = ("residual", "nodes", "text", "shortlist", "cues.company")
+    counted = ("residual", "nodes", "text", "shortlist", "cues.company", "cues.assumed")
     for key in (key for key in before if not key[1].startswith(counted)):
         torch.testing.assert_close(after[key], before[key], msg=str(key))
 

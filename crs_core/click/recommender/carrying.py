@@ -16,7 +16,6 @@ from crs_core.click.recommender.incidence import incidence
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.click.recommender.preference import Preference
 from crs_core.data.facts import item_text
-from crs_core.encoding.text import TextEncoder
 
 # The parameters that have a row for each name in one of `GraphEncoder.names`.
 NAMED = {
@@ -29,19 +28,26 @@ NAMED = {
 HEAD_START = 5
 
 
+def carry_texts(bundle: Bundle, index: NodeIndex, graph: GraphEncoder) -> list[int]:
+    """Fills in the vectors of the items whose text is unchanged. Returns the other items' rows."""
+    before, now = (list(map(item_text, each.items)) for each in (bundle.catalog, index.catalog))
+    texts = load_file(bundle.folder / "recommender" / "nodes.safetensors")["text"]
+    graph.item_text.copy_(_matched(texts, before, now))
+    known = set(before)
+    return [row for row, text in enumerate(now) if text not in known and graph.options.item_text]
+
+
 @torch.no_grad()
-def carry_over(
+def carry_weights(
     bundle: Bundle, index: NodeIndex, graph: GraphEncoder, preference: Preference
 ) -> None:
     """Fills `graph` and `preference`. What the bundle never met starts at zero."""
-    folder, earlier = bundle.folder / "recommender", bundle.catalog
+    folder = bundle.folder / "recommender"
     names = json.loads((folder / "graph.json").read_text(encoding="utf-8"))
     weights = load_file(folder / "graph.safetensors")
     for name, kind in NAMED.items():
         weights[name] = _matched(weights[name], names[kind], graph.names[kind])
-    before, now = ([item_text(item) for item in each.items] for each in (earlier, index.catalog))
-    texts = load_file(folder / "nodes.safetensors")["text"]
-    graph.load_state_dict(weights | {"item_text": _matched(texts, before, now)})
+    graph.load_state_dict(weights | {"item_text": graph.item_text})
 
     weights = load_file(folder / "preference.safetensors")
     counts = {
@@ -50,13 +56,7 @@ def carry_over(
     own = preference.state_dict()
     preference.load_state_dict(weights | {name: own[name] for name in counts})
     if preference.cues is not None:
-        _carry_counts(counts, list(earlier.rows), index, preference.cues)
-    known = set(before)
-    if graph.options.item_text and (rows := [n for n, text in enumerate(now) if text not in known]):
-        # Training read the items before it tuned the encoder.
-        options = bundle.recipe.encoder
-        encoder = TextEncoder.pretrained(options) if options.tune else preference.request.text
-        graph.item_text[rows] = encoder.eval().encode([now[row] for row in rows])
+        _carry_counts(counts, list(bundle.catalog.rows), index, preference.cues)
 
 
 def _carry_counts(counts: dict[str, Tensor], ids: list[str], index: NodeIndex, cues: Cues) -> None:
@@ -68,8 +68,11 @@ def _carry_counts(counts: dict[str, Tensor], ids: list[str], index: NodeIndex, c
     )
     cues.assumed.copy_(_matched(counts["cues.assumed"], ids, list(index.items)))
     added = moved.sum(0) == 0
-    expected = _expected(cues.company.chats.numpy(), ~added & (cues.assumed.numpy() == 0), index)
-    cues.assumed[added] = HEAD_START * torch.from_numpy(expected[added]).float()
+    known, prior = ~added & (cues.assumed.numpy() == 0), cues.prior.numpy()
+    named = HEAD_START * _expected(cues.company.chats.numpy(), known, index)
+    # Nor has it had the time to sell.
+    unsold = np.maximum(_expected(prior, known, index) - prior, 0)
+    cues.assumed[added] = torch.from_numpy((named + unsold)[added]).float()
 
 
 def _expected(mentions: np.ndarray, known: np.ndarray, index: NodeIndex) -> np.ndarray:

@@ -9,6 +9,7 @@ from crs_core.click.recommender.dialogues import MAX_TURNS, Dialogue
 from crs_core.data.dataset import Dataset
 from crs_core.data.records import Conversation, Split
 from crs_core.practice.chats import practice_chats
+from crs_core.practice.needs import is_synthetic, practice_share
 from crs_core.recipes.options import Recipe, RecommenderOptions
 from crs_core.understanding.turns import Turn, TurnType, fresh_items, read_turns, turn_types
 
@@ -16,8 +17,6 @@ from crs_core.understanding.turns import Turn, TurnType, fresh_items, read_turns
 FADING, LATER_TURNS = 0.7, 8
 # A chat's pairs of items grow with the square of this.
 MOST_COUNTED = 256
-# Practice chats become fewer as the real ones near this number.
-ENOUGH_CHATS = 1000
 
 
 @dataclass(frozen=True)
@@ -47,29 +46,16 @@ class Lesson(Dialogue):
 
 def lessons(recipe: Recipe, dataset: Dataset, split: Split) -> Iterator[Lesson]:
     """From the split's chats, and from the practice chats that make up for too few."""
-    chats = dataset.chats(split)
+    options, catalog, chats = recipe.recommender, dataset.catalog, dataset.chats(split)
+    practice = []
+    if split != "train" and is_synthetic(recipe, dataset):
+        chats, practice = [], practice_chats(catalog, options.validation_size, split)
+    elif split == "train" and (count := round(options.practice * practice_share(recipe, dataset))):
+        named = Counter(i for c in chats for i in {i for m in c.messages for i in m.items or ()})
+        practice = practice_chats(catalog, count, recipe.seed, named)
     yield from _lessons(recipe, dataset, chats, split)
-    practice = _lessons(recipe, dataset, _practice(recipe, dataset, chats, split), split)
-    yield from (replace(lesson, chat=-1, counted=()) for lesson in practice)
-
-
-def practice_share(recipe: Recipe, dataset: Dataset) -> float:
-    """From 1 with no real chats to 0 with enough."""
-    lacking = max(1 - dataset.counts["recommendations"] / ENOUGH_CHATS, 0)
-    return lacking if recipe.recommender.practice else 0
-
-
-def _practice(
-    recipe: Recipe, dataset: Dataset, chats: Sequence[Conversation], split: Split
-) -> list[Conversation]:
-    options, catalog = recipe.recommender, dataset.catalog
-    if split != "train":
-        count = 0 if dataset.has_chats or not options.practice else options.validation_size
-        return practice_chats(catalog, count, split) if count else []
-    if not (count := round(options.practice * practice_share(recipe, dataset))):
-        return []
-    named = Counter(i for c in chats for i in {i for m in c.messages for i in m.items or ()})
-    return practice_chats(catalog, count, recipe.seed, named)
+    for lesson in _lessons(recipe, dataset, practice, split):
+        yield replace(lesson, chat=-1, counted=())
 
 
 def _lessons(

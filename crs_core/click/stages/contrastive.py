@@ -63,7 +63,7 @@ class ContrastiveStage(EncodersStage[Request]):
         return train + practice, valid
 
     def start(self, opening: Opening[Request]) -> None:
-        self.encode_ahead(lambda request: [request.text], True, opening)
+        self.encode_ahead(lambda request: [request.text], range(self.index.none), opening)
 
     def forward(self, examples: Sequence[Request], step: int) -> dict[str, Total]:
         # The candidates are the whole global batch's items. Every worker encodes all of them, so

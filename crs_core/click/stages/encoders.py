@@ -1,7 +1,7 @@
 """What the contrastive and the recommender stage share: the text and the graph encoder."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import torch
 from torch import nn
@@ -47,16 +47,21 @@ class EncodersStage(Stage[Example]):
         return self.recipe.seed * 1_000_003 + step
 
     def encode_ahead(
-        self, texts: Callable[[Example], Iterable[str]], items: bool, opening: Opening[Example]
+        self,
+        texts: Callable[[Example], Iterable[str]],
+        rows: Sequence[int],
+        opening: Opening[Example],
     ) -> None:
-        """Encodes the items, if asked, and all the texts that a frozen encoder will meet."""
-        wanted, frozen = items and self.recipe.graph.item_text, not self.recipe.encoder.tune
-        described = [item_text(item) for item in self.dataset.catalog.items] if wanted else []
+        """Encodes the items in `rows`, and all the texts that a frozen encoder will meet."""
+        items, frozen = self.dataset.catalog.items, not self.recipe.encoder.tune
+        described = [item_text(items[row]) for row in rows if self.recipe.graph.item_text]
         examples = [*opening.train(), *opening.valid()] if frozen else []
         mine = [*self.peers.share(described), *(text for e in examples for text in texts(e))]
         encoder, cache = self.text.to(self.peers.device), opening.cache / self.name
         vectors = encode_together(encoder, mine, self.peers, cache, opening.progress)
         if described:
-            self.graph.item_text.copy_(torch.stack([vectors[text_key(t)] for t in described]))
+            self.graph.item_text[list(rows)] = torch.stack(
+                [vectors[text_key(t)] for t in described]
+            )
         if frozen:
             encoder.remember(vectors)

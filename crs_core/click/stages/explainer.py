@@ -11,6 +11,7 @@ from crs_core.click.generator.pairs import PairMaker
 from crs_core.click.generator.prompts import Pair
 from crs_core.data.dataset import Dataset
 from crs_core.practice.exchanges import Practice
+from crs_core.practice.needs import is_synthetic
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Opening, Peers, Stage, Total
 from crs_core.training.weights import load_weights
@@ -93,7 +94,7 @@ class ExplainerStage(GeneratorStage):
     def examples(cls, recipe: Recipe, dataset: Dataset) -> tuple[list[Pair], list[Pair]]:
         maker = PairMaker(dataset.linker, recipe.click)
         valid = maker.from_chats(dataset.chats("valid"))
-        if not dataset.has_chats:
+        if is_synthetic(recipe, dataset) and recipe.explainer.practice:
             practice = Practice(dataset.catalog, recipe.seed + 1)
             valid = maker.from_practice(practice.recommendations(recipe.explainer.validation_size))
         return _mixture(recipe, dataset, maker), list(valid)

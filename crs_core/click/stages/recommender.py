@@ -10,14 +10,15 @@ from torch import Tensor
 
 from crs_core.click.losses import candidate_loss
 from crs_core.click.recommender.candidates import EVERY_ITEM, Candidates, sampling_chances
-from crs_core.click.recommender.carrying import carry_over
+from crs_core.click.recommender.carrying import carry_texts, carry_weights
 from crs_core.click.recommender.dialogues import collate
-from crs_core.click.recommender.lessons import Lesson, lessons, practice_share
+from crs_core.click.recommender.lessons import Lesson, lessons
 from crs_core.click.recommender.preference import Preference
 from crs_core.click.recommender.saving import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
 from crs_core.data.dataset import Dataset
 from crs_core.encoding.text import TextEncoder
+from crs_core.practice.needs import practice_share
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Opening, Peers, Total
 from crs_core.training.weights import load_weights
@@ -71,13 +72,18 @@ class RecommenderStage(EncodersStage[Lesson]):
         if weights := opening.earlier.get("contrastive"):
             load_weights(self.graph, weights, "graph")
             load_weights(self.preference.request, weights, "request")
-        if parent := opening.parent if opening.parent and opening.parent.recommends else None:
-            carry_over(parent, self.index, self.graph, self.preference)
+        parent = opening.parent if opening.parent and opening.parent.recommends else None
+        unread: Sequence[int] = () if weights else range(self.index.none)
+        if parent:
+            unread = carry_texts(parent, self.index, self.graph)
+        # Before the parent's weights come, as items are read by the untuned encoder.
+        self.encode_ahead(self.preference.context.texts, unread, opening)
+        if parent:
+            carry_weights(parent, self.index, self.graph, self.preference)
         if cues := self.preference.cues:
-            cues.assumed.zero_()  # These chats could name every item.
             shares = self.peers.gather({d.chat: d.counted for d in opening.train()})
             cues.company.count(list(ChainMap(*shares).values()))
-        self.encode_ahead(self.preference.context.texts, not (weights or parent), opening)
+            cues.assumed[cues.company.chats > 0] = 0
 
     def work(self, example: Lesson) -> int:
         turns = (example.turns[position] for position in example.positions)
