@@ -54,7 +54,7 @@ class Obeying:
     def met(self, wishes: Sequence[Wish], rows: np.ndarray) -> bool:
         """Whether any of these items meets every wish."""
         for wish in wishes:
-            rows = rows[self._held(wish).any(0)[rows] == wish.wanted]
+            rows = rows[self._held(wish)[:, rows].any(0) == wish.wanted]
         return bool(len(rows))
 
     def _held(self, wish: Wish) -> np.ndarray:
