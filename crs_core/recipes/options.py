@@ -57,7 +57,7 @@ class GraphOptions(Options):
     width: PositiveInt = 64
     relations: NonNegativeInt = 0
     item_text: bool = True
-    neighbours: NonNegativeInt = 256
+    neighbours: NonNegativeInt = 1024
     skip: bool = True
     residual_dropout: Share = 0.3
 

@@ -78,13 +78,9 @@ class Cues(nn.Module):
         def by_item(each: Tensor) -> Tensor:
             return mentions.by_node(each * mentions.visible)[:, : len(items)]
 
-        scores, columns, own = scores.float(), candidates.columns(items), None
-        if self.training:
-            counted = [dialogue.counted for dialogue in mentions.batch.dialogues]
-            own = candidates.marked(counted, self._index.none).to(keys.device)[mentions.dialogue]
+        scores, columns = scores.float(), candidates.columns(items)
         if "popularity" in used:
-            others = candidates.of(self.popularity) - (0 if own is None else own.float())
-            scores = scores.addcmul(0.7 * popular.float(), others.log1p())
+            scores = scores.addcmul(0.7 * popular.float(), candidates.of(self.popularity).log1p())
         if "text" in used:
             turns = self._turn_weights(context, mentions)
             shares = turns.gather(1, mentions.turn) * mentions.is_item
@@ -101,10 +97,17 @@ class Cues(nn.Module):
             scores = scores + self._index.likeness(torch.stack(pulls, 1), items, candidates)
         if "company" in used:
             recent = by_item((paired - 0.3 * mentions.ago).clamp(max=3).exp())
+            own = self._counted(mentions, candidates) if self.training else None
             scores = scores.addcmul(usual.float(), self.company(recent, items, candidates, own))
         if "repeats" in used:
             scores = _with_repeats(scores, direct - 3.5, mentions, columns)
         return scores
+
+    def _counted(self, mentions: Mentions, candidates: Candidates) -> Tensor:
+        """A mask [rows, candidates] of what each row's chat has added to `Company`."""
+        counted = [dialogue.counted for dialogue in mentions.batch.dialogues]
+        own = candidates.marked(counted, self._index.none)
+        return own.to(mentions.dialogue.device)[mentions.dialogue]
 
     def _turn_weights(self, context: ContextWithTurns, mentions: Mentions) -> Tensor:
         """Each earlier turn's share in the text that items are compared with: [rows, turns]."""
