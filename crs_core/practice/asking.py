@@ -24,8 +24,9 @@ class Asking:
         return next(filter(None, turns), None) or Turn("user", self._draw.choice(asks.OPEN))
 
     def by_values(self, item: Item) -> Turn | None:
-        """Never by a number, such as its exact price."""
-        draw, worded = self._draw, self._drawing.catalog.unranged
+        """Never by a number, such as its exact price, or by a bare yes or no."""
+        draw, catalog = self._draw, self._drawing.catalog
+        worded = catalog.unranged.keys() - catalog.flags
         lists = [values for name, values in item.attributes.items() if values and name in worded]
         picked = draw.sample(lists, min(len(lists), draw.choice((1, 1, 2))))
         if not (wanted := list(dict.fromkeys(map(draw.choice, picked)))):

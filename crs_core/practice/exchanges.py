@@ -98,7 +98,7 @@ class Practice:
     def _notes(self) -> list[str]:
         def notes() -> Iterator[str]:
             for item in (self._item() for _ in range(self._draw.randint(1, MOST_NOTES))):
-                facts = [fact for fact in item_facts(item) if fact.values]
+                facts = [fact for fact in item_facts(item, self._catalog.flags) if fact.values]
                 if fact := self._draw.choice([*facts[-1:] * len(facts), *facts] or [None]):
                     yield fact_sentence(fact, item if fact.attribute else None)
 
