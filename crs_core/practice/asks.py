@@ -12,6 +12,11 @@ VAGUE = (
     ("No, that's not for me.", "What would you like instead?"),
     ("I don't really know what I want.", "Can you name a favourite of yours?"),
 )
+REACTIONS = (
+    ("Oh, interesting.", "I hope you like it."),
+    ("I see", "Just ask if you'd like another suggestion."),
+    ("Ha, good to know!", "Glad to help."),
+)
 OPEN = (
     "What would you recommend?",
     "Any suggestions?",

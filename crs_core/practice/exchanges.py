@@ -45,7 +45,7 @@ class Practice:
         return [self._talk() for _ in range(count)]
 
     def _talk(self) -> Exchange:
-        pairs = self._draw.choice((asks.GREETINGS, asks.VAGUE, asks.CLOSINGS))
+        pairs = self._draw.choice((asks.GREETINGS, asks.VAGUE, asks.REACTIONS, asks.CLOSINGS))
         said, reply = self._draw.choice(pairs)
         earlier = [] if pairs is asks.GREETINGS else self._offered(self._item())
         kind: TurnType = "question" if "?" in reply else "chit-chat"

@@ -254,7 +254,9 @@ def _names_a_thing(text: str) -> bool:
 def _moves_on(turns: Sequence[Turn]) -> bool:
     """Whether the last turn is a short answer to an offer, which leaves nothing to discuss."""
     text = turns[-1].wording
-    if len(turns) < 2 or not turns[-2].items or "?" in text or len(text.split()) > SHORT_WORDS:
+    offered = any(turn.role == "assistant" and turn.items for turn in turns)
+    if not offered or "?" in text or len(text.split()) > SHORT_WORDS:
         return False
-    bare = len(text.split()) <= 3 and (_YES.match(text) or _NO.fullmatch(text))
+    # After a question about the offer, a bare yes or no could answer anything.
+    bare = turns[-2].items and len(text.split()) <= 3 and (_YES.match(text) or _NO.fullmatch(text))
     return bool(bare or _MOVES_ON.search(text))

@@ -80,6 +80,12 @@ def test_a_short_answer_to_an_offer_moves_on(text):
     assert plain_type([*OFFERED, Turn("user", text)], False) == "recommendation"
 
 
+def test_an_offer_can_be_turned_down_after_a_question_about_it():
+    asked = [*OFFERED, Turn("user", "Who made it?"), Turn("assistant", "Somebody did.")]
+    kinds = [plain_type([*asked, Turn("user", t)], False) for t in ("seen it", "not for me", "no")]
+    assert kinds == ["recommendation", "recommendation", None]
+
+
 @pytest.mark.parametrize("text", ["Hmm", "I haven't seen it", "Have you seen it?"])
 def test_other_answers_are_left_to_the_model(text):
     assert plain_type([*OFFERED, Turn("user", text)], False) is None
