@@ -3,10 +3,10 @@
     python benchmarks/overload.py --url http://127.0.0.1:8000
 
 Requests arrive at random times, whether or not earlier ones have been answered, and no two share a
-message. The sustainable rate is the highest at which 99% get a 200 and no backlog builds up. The
-server has recovered once, at half that rate, every request gets a 200 and is no slower than the
-slowest of its kind was at the sustainable rate. Memory is shown for a server on this machine.
-CRS_API_KEY is sent if set.
+message. The sustainable rate is the highest at which 99% get a 200, and within 2 seconds if it is a
+recommendation. The server has recovered once, at half that rate, every request gets a 200 and is no
+slower than the slowest of its kind was at the sustainable rate. Memory is shown for a server on
+this machine. CRS_API_KEY is sent if set.
 """
 
 import argparse
@@ -26,6 +26,7 @@ import psutil
 KINDS = ("recommend", "chat", "stream")
 ROLES = ("Proxy", "Ingress", "Recommender", "Generator")
 BISECTIONS = 3
+BACKLOG_SECONDS = 2
 MEMORY_SAMPLES = 10
 
 
@@ -83,13 +84,12 @@ class Client:
         return tasks
 
     async def trial(self, rate: float, seconds: float) -> list[Outcome] | None:
-        """None if the server can't keep up. A backlog shows as answers that come ever later."""
-        start = time.monotonic()
+        """None if the server refuses requests, or falls behind ahead of the models' queues."""
         outcomes = await asyncio.gather(*await self.offer(rate, seconds))
         good = sum(outcome.status == "200" for outcome in outcomes)
-        late = time.monotonic() - start - seconds
-        print(f"  {rate:6.1f} a second: {good} of {len(outcomes)} got 200, {late:.1f} s to drain")
-        return outcomes if good >= 0.99 * len(outcomes) and late < max(seconds / 5, 3) else None
+        slow = sum(o.kind == "recommend" and o.seconds > BACKLOG_SECONDS for o in outcomes)
+        print(f"  {rate:6.1f} a second: {good} of {len(outcomes)} got 200, and {slow} were slow")
+        return outcomes if good - slow >= 0.99 * len(outcomes) else None
 
     async def health(self, seconds: float) -> list[Outcome]:
         tasks = []
