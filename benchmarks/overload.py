@@ -184,7 +184,10 @@ async def measure(client: Client, options: argparse.Namespace) -> None:
     affected = [o.sent for o in after if o.status != "200" or o.seconds > slowest[o.kind]]
     drained = max(outcome.sent + outcome.seconds for outcome in overload)
     print(f"The overload's last answer came {max(drained - end, 0):.1f} s after its end.")
-    print(f"Recovered after {max(affected, default=end) - end:.1f} s.")
+    if (recovery := max(affected, default=end) - end) > options.step / 2:
+        print(f"Not seen to recover: a request sent {recovery:.1f} s after it was still affected.")
+    else:
+        print(f"Recovered after {recovery:.1f} s.")
 
 
 async def main() -> None:
