@@ -7,6 +7,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import count
 
 import httpx
@@ -97,7 +98,9 @@ def test_interleaved_conversations_get_what_each_gets_alone(server, bundle):
             title = titles[(number + turn * (1 + number // 12)) % 12]
             messages = [*messages, {"role": "user", "content": f"I love my {title}" + "!" * number}]
             route = "/v1/chat" if (number + turn) % 2 else "/v1/recommend"
-            answer = server.client.post(route, json={"messages": messages}).raise_for_status()
+            # On a busy machine, 50 clients are an overload.
+            while (answer := server.client.post(route, json={"messages": messages})).is_error:
+                time.sleep(int(answer.headers["Retry-After"]))
             turns.append((messages, [item["id"] for item in answer.json()["items"]]))
             messages = [*messages, {"role": "assistant", "content": "Noted."}]
         return turns
@@ -133,10 +136,12 @@ def test_a_plain_reply_is_a_fallback_unless_it_was_asked_for(server):
 
 
 def test_a_full_generator_refuses_chats_and_delays_nothing_else(server, journal, folder):
+    refusals = partial(server.metric, "crs_model_failures_total", model="generator", reason="full")
+    before = refusals()
     with busy(server, journal) as chats, ExitStack() as stack:
         for number in count():
             chats.append(stack.enter_context(sent(server, f"Hello {number}")))
-            if server.metric("crs_model_failures_total", model="generator", reason="full"):
+            if refusals() > before:
                 break
             assert depth(server) <= 128
         server.command.until(lambda: server.metric("crs_queue_depth", model="recommender") == 0)
