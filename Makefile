@@ -33,11 +33,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint browser
-	$(BIN)/pytest -m "not cluster"
+test: lint test-quick
+	$(BIN)/pytest -m "ray and not cluster"
 
 test-cluster: install
 	$(BIN)/pytest -m cluster
 
 test-quick: install browser
-	$(BIN)/pytest -m "not ray"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not ray and not cluster" -n 2 --dist loadfile

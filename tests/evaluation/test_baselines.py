@@ -58,7 +58,7 @@ def test_the_encoder_is_the_pretrained_one_whether_stored_or_loaded(dataset, tmp
     save_pretrained(*load_pretrained("tiny", "encoder", None), model)
     brief = ["recommender.min_steps=1", "recommender.max_steps=1", "recommender.validations=1"]
     settings = [f"encoder.name={model}", "encoder.tune=false", "generators=[]", "pretraining=false"]
-    recipe = load_recipe("smoke", [*settings, *brief])
+    recipe = load_recipe("smoke", [*settings, *brief, "engine.precision=fp32"])
     folder = train_here(recipe, dataset, tmp_path)
     with torch.no_grad():
         # A token is a byte, and one of the 64 marks the start.

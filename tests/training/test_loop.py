@@ -94,6 +94,7 @@ def test_the_stages_learn_the_planted_patterns(dataset, tmp_path):
 
 def test_the_best_weights_are_kept_rather_than_the_last(dataset, tmp_path):
     settings = [NO_GENERATOR, "pretraining=false", "recommender.validations=10"]
+    settings += ["recommender.practice=0", "engine.precision=fp32"]
     recipe = load_recipe("smoke", [*settings, "recommender.lr=1", "recommender.decay=none"])
     seen, stages = {}, []
 
