@@ -1,6 +1,8 @@
 # The endpoint, for a cluster that is already running. docs/deploying.md has the arguments.
 #
 #   serve deploy serve.yaml
+#
+# That removes the applications of any earlier file. If you have one, add this entry to it instead.
 http_options:
   host: 127.0.0.1 # Any other needs CRS_API_KEY in the environment of the head's `ray start`.
   port: 8000

@@ -1,7 +1,6 @@
 """Puts a bundle behind an HTTP endpoint for the length of a block."""
 
 import logging
-import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -44,15 +43,18 @@ class Server:
 
     def roll(self, bundle: str) -> None:
         """Returns once this bundle answers. After a `UserError`, the old one still does."""
+        from ray_jobs.watching import trouble
+
         with checked(bundle) as opened:
-            if opened.version == self.version:
+            if opened.version == self.version and not trouble(APPLICATION):
                 return
             self.keep(opened, bundle)
         try:
             self.deploy()
         except UserError:
             refused = self.releases.pop()
-            self.deploy()  # After a failed update, Serve would not replace a replica that dies.
+            with suppress(UserError):  # The first cause is the one to show.
+                self.deploy()  # After a failed update, Serve would replace no replica that dies.
             refused.remove()
             raise
 
@@ -64,18 +66,14 @@ class Server:
     def deploy(self) -> None:
         from ray import serve
 
+        from ray_jobs.watching import trouble
         from serve_app.application import application, checked_key
 
         app = application(self.releases[-1], self.sizing, checked_key())
         try:
             serve.run(app, name=APPLICATION, route_prefix=self.prefix or "/")
         except RuntimeError as error:
-            status = serve.status().applications.get(APPLICATION)
-            reports = [part.message for part in status.deployments.values()] if status else []
-            # A replica's error arrives as the text of its traceback.
-            causes = re.findall(r"UserError: (Can't load .+)", text := "\n".join(reports))
-            causes += re.findall(r"UserError: (.+)", text)
-            raise UserError(causes[0] if causes else f"{error}\n{text}".strip()) from error
+            raise UserError(trouble(APPLICATION) or str(error)) from error
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import asyncio
 import ctypes
 import gc
 import os
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, suppress
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ import ray
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.inference.briefing import brief, unranked
-from crs_core.inference.schema import ChatQuery, QueryMessage
+from crs_core.inference.schema import ChatQuery, Query, QueryMessage
 from serve_app import rolling
 from serve_app.access import keep_replica_on_loopback
 from serve_app.batches import Batcher, Model
@@ -25,6 +25,7 @@ from serve_app.sizing import thread_count
 TRIAL = ChatQuery(messages=[QueryMessage(role="user", content="Hello")])
 # A batch that outlasts its requests' time limit by this much is stuck.
 STUCK_SECONDS = 120
+LONG_CHARACTERS = 5000
 
 
 class ModelReplica:
@@ -101,7 +102,16 @@ class Recommender(ModelReplica):
 
         ranker = Ranker(bundle)
         ranker.rank([TRIAL])
-        return lambda queries, wanted: enumerate(ranker.rank(queries))
+
+        def rank(queries: Sequence[Query], wanted: Callable[[int], bool]) -> Iterator[Any]:
+            """Long conversations go last and one by one, so that they hold up no others."""
+            sizes = [sum(len(message.content) for message in q.messages) for q in queries]
+            short = [row for row, size in enumerate(sizes) if size < LONG_CHARACTERS]
+            for part in (short, *([row] for row in range(len(queries)) if row not in short)):
+                if rows := list(filter(wanted, part)):
+                    yield from zip(rows, ranker.rank([queries[n] for n in rows]), strict=True)
+
+        return rank
 
 
 class Generator(ModelReplica):

@@ -38,7 +38,9 @@ class Refusal:
         if isinstance(error, HTTPException):
             return cls(error.status_code, error.detail, error.headers)
         if isinstance(error, RequestValidationError):
-            return cls(422, _describe(error.errors()[0]))
+            # Of a union's sides, the one that got as far as its own check says most.
+            found = min(error.errors(), key=lambda each: each["type"] != "value_error")
+            return cls(422, _describe(found))
         if isinstance(error, UserError):
             return cls(422, str(error))
         log_without_text(error)
@@ -79,7 +81,8 @@ def answer_errors_in_json(app: FastAPI) -> None:
 def _describe(error: Mapping[str, Any]) -> str:
     """One of pydantic's errors as a sentence that starts with the field's path."""
     path = [str(part) for part in error["loc"][1:]]
-    if error["type"] == "value_error" and path[:1] != ["filters"]:
+    if error["type"] == "value_error":
+        path = path[:2] if path[:1] == ["filters"] else path
         return f"{'.'.join(path) or 'The body'}: {error['msg'].removeprefix('Value error, ')}."
     if not path:
         return 'The body must be a JSON object with "messages", sent as application/json.'

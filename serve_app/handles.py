@@ -28,6 +28,8 @@ class RemoteModel:
         self._name, self._version, self._metrics = name, version, metrics
         self._handle, self._streaming = handle, handle.options(stream=True, method_name="answer")
         self._batches = metrics.batches.labels(name)
+        for reason in ("full", "late", "lost", "error"):  # Or a rate would miss the first.
+            metrics.failures.labels(name, reason)
         metrics.depth.labels(name).set_function(lambda: len(self.queue))
         metrics.replicas.labels(name).set_function(lambda: self.queue.replicas)
 
@@ -57,8 +59,9 @@ class RemoteModel:
         for size in sizes:
             self._batches.observe(size)
         if isinstance(result, Failure):
-            self._metrics.failures.labels(self._name, "error").inc()
-            if result.status == 503:
+            reason = "lost" if result.status == 503 else "error"
+            self._metrics.failures.labels(self._name, reason).inc()
+            if reason == "lost":
                 raise Unavailable("lost", result.message)
             raise HTTPException(result.status, result.message)
         yield result

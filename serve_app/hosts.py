@@ -11,13 +11,17 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from serve_app.errors import Refusal
 
-# No site can own these: an address isn't looked up, and browsers keep localhost to themselves.
-_UNOWNED = re.compile(r"(localhost\.?|\d+\.\d+\.\d+\.\d+|\[[\da-f:.]+\])(:\d+)?", re.I | re.ASCII)
+# No site can own these: an address isn't looked up, and these names are reserved.
+_UNOWNED = re.compile(
+    r"((?:[\w-]+\.)*localhost\.?|host\.docker\.internal|\d+\.\d+\.\d+\.\d+|\[[\da-f:.]+\])(:\d+)?",
+    re.I | re.ASCII,
+)
 
 FOREIGN = Refusal(
     403,
     "With no API key, this server answers only as localhost or by its IP address. "
-    "To reach it by another name, start it with CRS_API_KEY set.",
+    "To reach it by another name, start it with CRS_API_KEY set, "
+    'or have your proxy send "Host: localhost".',
 )
 
 

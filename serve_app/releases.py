@@ -18,7 +18,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
-from crs_core.places import Place
+from crs_core.storage import MANIFEST
 from serve_app.failures import explained
 
 CHUNK_BYTES = 32 * 2**20
@@ -38,7 +38,8 @@ class Release:
     @classmethod
     def of(cls, bundle: Bundle, shown: str) -> Self:
         """Copies the bundle on this node, and checks the copy."""
-        name, files = f"{bundle.version}-{uuid.uuid4().hex[:8]}", Place.of(bundle.folder).files()
+        name = f"{bundle.version}-{uuid.uuid4().hex[:8]}"
+        files = [MANIFEST, *bundle.manifest["files"]]
         release = cls(shown, bundle.version, bundle.recommends, name, _here(), tuple(files))
         try:
             for file in files:

@@ -8,6 +8,7 @@ An ingress asks for its own version in every call, so no answer has two.
 """
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from ray import serve
@@ -49,5 +50,8 @@ async def models_replaced(names: list[str]) -> None:
 
 
 async def ingress_replaced() -> None:
-    while (await deployments())[INGRESS].status != "HEALTHY":
+    while True:
+        with suppress(Exception):  # Serve's controller may be restarting.
+            if (await deployments())[INGRESS].status == "HEALTHY":
+                return
         await asyncio.sleep(POLL_SECONDS)

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import aclosing
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, FastAPI, HTTPException, Response, Security
+from fastapi import APIRouter, Body, FastAPI, Response, Security
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, Field
@@ -20,6 +20,7 @@ from serve_app.examples import Requests
 from serve_app.hosts import local_names_only
 from serve_app.models import Models
 from serve_app.page.routes import add_page
+from serve_app.queues import Unavailable
 
 HEALTH_TIMEOUT_SECONDS = 5
 
@@ -74,7 +75,7 @@ def api(bundle: Bundle, models: Models, key_digest: bytes | None) -> FastAPI:
             async with asyncio.timeout(HEALTH_TIMEOUT_SECONDS):
                 await models.ready()
         except TimeoutError:
-            raise HTTPException(503, "The models are not ready.", {"Retry-After": "5"}) from None
+            raise Unavailable("lost", "The models are not ready.") from None
         return Health(bundle_version=version)
 
     add_page(app, v1, bundle, models)

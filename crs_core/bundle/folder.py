@@ -29,6 +29,8 @@ class Bundle:
             raise UserError(f"{location} is in MLflow's registry. Open it with `ray_jobs.load`.")
         folder, manifest = BUNDLE.open(location)
         shown = shown_as(location)
+        if not str(manifest.get("version", "")).isalnum():
+            raise UserError(f"{shown}: its manifest is damaged. Copy the bundle again.")
         for name, expected in manifest["files"].items():
             if Path(name).is_absolute() or ".." in Path(name).parts:
                 raise UserError(f"{shown}: its manifest names {name}, which is outside the bundle.")

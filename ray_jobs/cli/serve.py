@@ -1,5 +1,7 @@
 """`crs serve`."""
 
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -44,7 +46,7 @@ def serve(
     asked: list[int] = []
     signal.signal(signal.SIGUSR1, lambda number, frame: asked.append(number))
 
-    from ray_jobs.serving import served
+    from ray_jobs.serving import APPLICATION, served
     from serve_app.access import KEY_VARIABLE, api_key
 
     sizing = _sizing(
@@ -61,13 +63,17 @@ def serve(
             f"Serving at {url}\n\n"
             f"curl {url}/v1/chat -H 'Content-Type: application/json'{key} -d '{EXAMPLE}'\n"
         )
-        typer.echo("Press Ctrl-C to stop.", err=True)
-        # Short sleeps, as a signal that lands on one of Ray's threads doesn't wake this one.
-        while True:
-            time.sleep(0.2)
-            if asked:
-                asked.clear()
-                _roll(server, bundle)
+        from ray_jobs.watching import Watch, log_folder
+
+        typer.echo(f"Errors are logged under {log_folder()}. Press Ctrl-C to stop.", err=True)
+        with closing(Watch(APPLICATION, partial(typer.echo, err=True))) as watch:
+            # Short sleeps, as a signal that lands on one of Ray's threads doesn't wake this one.
+            while True:
+                time.sleep(0.2)
+                watch.check()
+                if asked:
+                    asked.clear()
+                    _roll(server, bundle)
 
 
 def _sizing(**options: object) -> "Sizing":
@@ -88,7 +94,7 @@ def _roll(server: "Server", bundle: str) -> None:
     typer.echo("Reading the bundle again.", err=True)
     try:
         server.roll(bundle)
-    except (UserError, OSError) as error:
+    except Exception as error:  # Whatever went wrong, the old bundle is still serving.
         typer.echo(f"Error: {error}", err=True)
     state = "Still" if server.version == before else "Now"
     typer.echo(f"{state} serving version {server.version}.", err=True)

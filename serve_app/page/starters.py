@@ -43,6 +43,9 @@ class Starters:
     async def _first_understood(self, kind: list[Proposal]) -> str | None:
         for proposal in kind:
             query = Query(messages=[QueryMessage(role="user", content=proposal.text)], k=1)
-            if proposal.understood_in(await self._models.rank(query)):
+            answer = await self._models.rank(query)
+            # A remake or a namesake would make a poor first answer.
+            echoes = any(m.title in item.title for m in answer.mentions for item in answer.items)
+            if proposal.understood_in(answer) and not echoes:
                 return proposal.text
         return None

@@ -44,7 +44,7 @@ def saying(content, **fields):
         pytest.param(saying("a" * 20_001), "messages.0.content: ", id="long-text"),
         (saying("Hi", items=["no-such-id"]), 'messages.0.items: "no-such-id"'),
         (with_fields(filters={"yaer": ["1990"]}), 'Did you mean "year"?'),
-        (with_fields(filters={"year": {}}), "filters.year: "),
+        (with_fields(filters={"year": {}}), "filters.year: give min, max or both."),
         (with_fields(filters={"year": {"min": 1}}).replace("1}", "1e999}"), "filters.year: "),
     ],
 )
@@ -112,7 +112,10 @@ def test_another_sites_page_is_not_allowed_to_send_json(server):
 @pytest.mark.parametrize(
     ("host", "status"),
     [
-        *((host, 200) for host in ("localhost", "LOCALHOST:80", "127.0.0.1:8000", "[::1]:8000")),
+        *(
+            (host, 200)
+            for host in ("crs.localhost", "LOCALHOST:80", "127.0.0.1:8000", "[::1]:8000")
+        ),
         *((host, 403) for host in ("other.example", "localhost.example:80", "127.0.0.1.example")),
     ],
 )

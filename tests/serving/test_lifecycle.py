@@ -3,6 +3,7 @@
 import shutil
 import signal
 import socket
+from pathlib import Path
 
 import httpx
 import pytest
@@ -124,3 +125,22 @@ def test_a_shared_cluster_is_left_as_it_was_found(recommender_bundle):
         assert list(serve.status().applications) == ["neighbour"]
         assert httpx.get(address.url, trust_env=False).text == "hello"
         serve.shutdown()
+
+
+@pytest.mark.ray
+@pytest.mark.cluster
+def test_a_replica_that_cannot_return_is_reported_and_a_dead_node_ends_it(recommender_bundle):
+    with serving(recommender_bundle) as server:
+        command = server.command
+        logs = Path(command.wait_for(r"logged under (\S+)\. ")[1])
+        (copy,) = logs.parent.glob("crs/*/*/bundle/usage.json")
+        copy.unlink()
+        command.named("ServeReplica:crs:Recommender")[0].kill()
+        command.wait_for(r"A replica is failing: .*usage\.json is missing")
+        command.process.send_signal(signal.SIGUSR1)
+        command.wait_for("Still serving")
+        assert server.client.post("/v1/recommend", json=HELLO).status_code == 200
+
+        next(process for process in command.descendants() if process.name() == "raylet").kill()
+        assert command.wait() != 0
+        assert not command.survivors()
