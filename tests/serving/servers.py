@@ -1,5 +1,6 @@
 """A real `crs serve` process, and a client for it."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -20,6 +21,11 @@ class Server:
     command: Command
     url: str
     client: httpx.Client
+
+    @property
+    def said_nothing_more(self) -> bool:
+        opening = r"Errors are logged under \S+\. Press Ctrl-C to stop\.\n"
+        return bool(re.fullmatch(opening, self.command.stderr))
 
     @property
     def session(self) -> Path:

@@ -28,7 +28,7 @@ def server(bundle):
         # Stopping is tested here, to save starting another server.
         assert server.command.stop(signal.SIGINT, group=True) == 128 + signal.SIGINT
         assert not server.command.descendants()
-        assert server.command.stderr == "Press Ctrl-C to stop.\n"
+        assert server.said_nothing_more
 
 
 @pytest.fixture(scope="module")

@@ -120,7 +120,7 @@ def test_a_shared_cluster_is_left_as_it_was_found(recommender_bundle):
             assert server.url == f"{address.url}/crs"
             assert server.client.post("/v1/chat", json=HELLO).json()["reply"]
             assert server.command.stop(signal.SIGTERM) == 128 + signal.SIGTERM
-            assert server.command.stderr == "Press Ctrl-C to stop.\n"
+            assert server.said_nothing_more
 
         assert list(serve.status().applications) == ["neighbour"]
         assert httpx.get(address.url, trust_env=False).text == "hello"
