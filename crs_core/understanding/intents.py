@@ -32,7 +32,7 @@ _OF_IT = re.compile(
     r"\b(about|in) (it|that one)\b|\b(who|where|when|how)\b(?!.*\b(like|to|than)\b it).* it$"
 )
 _SMALL_TALK = re.compile(
-    r"hel+o+|he+y+a?|hi+ya?|howdy|greetings|good|great|well|fine|morning|afternoon|evening|night|"
+    r"hel+o+|he+y+a?|hi+(?:ya?)?|howdy|greetings|good|great|well|fine|morning|afternoon|evening|night|"
     r"today|tonight|there|here|doing|going|what|whats|your|hope|having|have|nice|happy|meet|"
     r"thanks?|help|please|name|ready|friend|anyone"
 )
@@ -127,7 +127,7 @@ _REDIRECTS = re.compile(
 )
 _POLITE = re.compile(r"\b(?:please|pls|plz|maybe|perhaps|then|instead|tonight|today)\b|['’]")
 _GREETING = re.compile(
-    r"\b(?:hel+o+|he+y+a?|hi+ya?|howdy|greetings|yo|morning|afternoon|evening|help|"
+    r"\b(?:hel+o+|he+y+a?|hi+(?:ya?)?|howdy|greetings|yo|morning|afternoon|evening|help|"
     r"thanks?|sup|how are you)\b"
 )
 

@@ -80,6 +80,11 @@ def test_a_short_answer_to_an_offer_moves_on(text):
     assert plain_type([*OFFERED, Turn("user", text)], False) == "recommendation"
 
 
+@pytest.mark.parametrize("text", ["Hi", "hiii!", "hi there", "Hiya", "hey", "Hello"])
+def test_a_greeting_gets_a_question_whatever_the_model_thinks(text):
+    assert plain_type([Turn("user", text)], False) == "question"
+
+
 def test_an_offer_can_be_turned_down_after_a_question_about_it():
     asked = [*OFFERED, Turn("user", "Who made it?"), Turn("assistant", "Somebody did.")]
     kinds = [plain_type([*asked, Turn("user", t)], False) for t in ("seen it", "not for me", "no")]
