@@ -4,7 +4,6 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import ray
 from ray import serve
@@ -12,11 +11,6 @@ from ray import serve
 from crs_core.errors import UserError
 
 SECONDS_BETWEEN_LOOKS = 2
-
-
-def log_folder() -> Path:
-    context = ray.get_runtime_context()
-    return Path(context.get_temp_dir(), context.get_session_name(), "logs")
 
 
 def trouble(application: str) -> str:

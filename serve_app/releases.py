@@ -77,9 +77,7 @@ class Release:
 
     @property
     def _folder(self) -> Path:
-        context = ray.get_runtime_context()
-        session = Path(context.get_temp_dir(), context.get_session_name())
-        return session / "crs" / _here()[:12] / self.name / "bundle"
+        return session_folder() / "crs" / _here()[:12] / self.name / "bundle"
 
     def _new_file(self, file: str) -> Path:
         (path := self._folder / file).parent.mkdir(parents=True, exist_ok=True)
@@ -92,6 +90,11 @@ class Release:
 
     def _remove_here(self) -> None:
         shutil.rmtree(self._folder.parent, ignore_errors=True)
+
+
+def session_folder() -> Path:
+    context = ray.get_runtime_context()
+    return Path(context.get_temp_dir(), context.get_session_name())
 
 
 def _here() -> str:

@@ -34,18 +34,6 @@ class Findings:
     replied: Sequence[Replied]
 
 
-def evaluate_bundle(
-    pipeline: Pipeline,
-    dataset: Dataset,
-    split: Split,
-    replies: int | None = None,
-    generator: str | None = None,
-    spread: Spread | None = None,
-) -> dict[str, Any]:
-    """A section that doesn't apply to the bundle or the dataset is empty."""
-    return examine_bundle(pipeline, dataset, split, replies, generator, spread).scores
-
-
 def examine_bundle(
     pipeline: Pipeline,
     dataset: Dataset,
@@ -54,6 +42,7 @@ def examine_bundle(
     generator: str | None = None,
     spread: Spread | None = None,
 ) -> Findings:
+    """A section of the scores that doesn't apply to the bundle or the dataset is empty."""
     bundle, spread = pipeline.bundle, spread or here(pipeline)
     author = _author(bundle, generator)
     removed = removed_items(dataset.catalog, bundle.catalog) if bundle.recommends else set()

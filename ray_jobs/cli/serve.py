@@ -63,9 +63,11 @@ def serve(
             f"Serving at {url}\n\n"
             f"curl {url}/v1/chat -H 'Content-Type: application/json'{key} -d '{EXAMPLE}'\n"
         )
-        from ray_jobs.watching import Watch, log_folder
+        from ray_jobs.watching import Watch
+        from serve_app.releases import session_folder
 
-        typer.echo(f"Errors are logged under {log_folder()}. Press Ctrl-C to stop.", err=True)
+        logs = session_folder() / "logs"
+        typer.echo(f"Errors are logged under {logs}. Press Ctrl-C to stop.", err=True)
         with closing(Watch(APPLICATION, partial(typer.echo, err=True))) as watch:
             # Short sleeps, as a signal that lands on one of Ray's threads doesn't wake this one.
             while True:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import ray_jobs
-from crs_core.evaluation.scores import evaluate_bundle
+from crs_core.evaluation.scores import examine_bundle
 from crs_core.recipes import load_recipe
 from ray_jobs.sweep import SWEEP
 from tests.cluster.services import in_store, store
@@ -106,7 +106,7 @@ def test_a_job_outlives_a_node(head, second, data, tracking, dataset, tmp_path, 
     with head.crs(*scoring, "--json") as run:
         assert run.wait() == 0, run.stdout
         scores = json.loads(re.search(r"(?ms)^\{$.*^\}$", run.stdout)[0])
-    assert scores == evaluate_bundle(stored, dataset, "test", 20)
+    assert scores == examine_bundle(stored, dataset, "test", 20).scores
 
 
 def test_a_sweep_outlives_a_node(head, second, data, tracking):

@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 import ray_jobs
 from crs_core.errors import UserError
-from crs_core.evaluation.scores import evaluate_bundle
+from crs_core.evaluation.scores import examine_bundle
 from crs_core.recipes import load_recipe
 from tests.exact import CLOSE, EXACT
 from tests.processes import CRS, running, sets
@@ -82,7 +82,7 @@ def test_what_was_registered_is_served(trained):
 def test_two_workers_evaluate_as_one_process_does(trained, dataset):
     command = [*CRS, "evaluate", "one", "--data=data", "--replies=20", "--json", "--workers=2"]
     with running(command) as run:
-        alone = evaluate_bundle(ray_jobs.load("one"), dataset, "test", 20)
+        alone = examine_bundle(ray_jobs.load("one"), dataset, "test", 20).scores
         assert run.wait() == 0, run.stderr
         assert json.loads(run.stdout) == alone
 

@@ -11,7 +11,7 @@ from crs_core.data.records import Catalog, Conversation, Item, Message
 from crs_core.errors import UserError
 from crs_core.evaluation import scores as all_scores
 from crs_core.evaluation.report.page import report_page
-from crs_core.evaluation.scores import evaluate_bundle, examine_bundle
+from crs_core.evaluation.scores import examine_bundle
 from ray_jobs.cli.score_tables import score_tables
 
 MARKUP = '<script>alert("&amp;")</script> {{ 7 * 7 }} <img src=x>'
@@ -83,7 +83,7 @@ def test_removed_items_are_left_out_and_counted(pipeline, dataset, shop):
 def test_another_catalogue_with_the_same_ids_is_refused(pipeline, dataset, shop):
     items = tuple(replace(item, title=f"Sofa {item.id}") for item in dataset.catalog.items)
     with pytest.raises(UserError, match="Only 0 of the dataset's 12 items are in the bundle"):
-        evaluate_bundle(pipeline, shop(items, chat((), ("001",))), "test")
+        examine_bundle(pipeline, shop(items, chat((), ("001",))), "test")
 
 
 def test_chats_that_name_nothing_give_no_verdict(pipeline, dataset, shop):
@@ -95,6 +95,8 @@ def test_chats_that_name_nothing_give_no_verdict(pipeline, dataset, shop):
 def test_a_missing_pretrained_encoder_costs_only_its_baseline(recommender_bundle, dataset, shop):
     pipeline = crs_core.load(recommender_bundle)
     pipeline.bundle.manifest["recipe"]["encoder"]["name"] = "./no/such/model"
-    scores = evaluate_bundle(pipeline, shop(dataset.catalog.items, chat((), ("001",))), "test")
+    scores = examine_bundle(
+        pipeline, shop(dataset.catalog.items, chat((), ("001",))), "test"
+    ).scores
     assert list(scores["baselines"]) == ["popularity", "repeat", "co-occurrence", "bm25"]
     assert "The encoder baseline was skipped. Can't load" in sentences(scores)

@@ -11,7 +11,7 @@ from crs_core.errors import UserError
 from crs_core.evaluation import scores as all_scores
 from crs_core.evaluation.replies import reply_scores
 from crs_core.evaluation.report.page import report_page
-from crs_core.evaluation.scores import evaluate_bundle, examine_bundle
+from crs_core.evaluation.scores import examine_bundle
 from crs_core.inference.pipeline import make_query
 from crs_core.inference.schema import ChatQuery
 from crs_core.recipes import load_recipe
@@ -65,7 +65,7 @@ def test_evaluation_agrees_with_chatting_turn_by_turn(pipeline, pools, monkeypat
         hits.append([piece.index in reply["gold"] for piece in answer.knowledge])
         losses.append(model.loss([trace.situation], [trace.draft], said[-1:]))
     monkeypatch.setattr("crs_core.evaluation.generation.REPLY_BATCH", 3)
-    scores = evaluate_bundle(pipeline, pools, "test")
+    scores = examine_bundle(pipeline, pools, "test").scores
     generation, selection = scores["generation"], scores["selection"]
     assert (scores["recommendation"], scores["baselines"]) == ({}, {})
     assert "turn_type" not in scores
@@ -81,21 +81,21 @@ def test_evaluation_agrees_with_chatting_turn_by_turn(pipeline, pools, monkeypat
 
 def test_only_a_recommender_samples_by_default(pipeline, pools, bundle, dataset, monkeypatch):
     monkeypatch.setattr(all_scores, "SAMPLE", 2)
-    assert evaluate_bundle(pipeline, pools, "test")["generation"]["replies"] == 7
-    assert evaluate_bundle(pipeline, pools, "test", replies=3)["selection"]["turns"] == 3
-    scores = evaluate_bundle(crs_core.load(bundle), dataset, "test")
+    assert examine_bundle(pipeline, pools, "test").scores["generation"]["replies"] == 7
+    assert examine_bundle(pipeline, pools, "test", replies=3).scores["selection"]["turns"] == 3
+    scores = examine_bundle(crs_core.load(bundle), dataset, "test").scores
     assert scores["generation"]["replies"] == 2
     assert "recall@10" in printed(scores) and "replies: 2 knoformer" in printed(scores)
 
 
 def test_without_a_recommender_a_dataset_with_items_will_do(pipeline, dataset):
-    scores = evaluate_bundle(pipeline, dataset, "test", replies=12)
+    scores = examine_bundle(pipeline, dataset, "test", replies=12).scores
     assert (scores["generation"]["replies"], scores["selection"]) == (12, {})
 
 
 def test_the_generator_can_be_chosen(bundle, dataset):
     click, plain = (
-        evaluate_bundle(crs_core.load(bundle), dataset, "test", 4, name)["generation"]
+        examine_bundle(crs_core.load(bundle), dataset, "test", 4, name).scores["generation"]
         for name in ("click", "plain")
     )
     assert click["generator"] == "click" and "perplexity" not in click
@@ -104,9 +104,9 @@ def test_the_generator_can_be_chosen(bundle, dataset):
 
 def test_mistakes_name_the_choices(pipeline, pools):
     with pytest.raises(UserError, match=r'no "click"\. It has: knoformer, plain'):
-        evaluate_bundle(pipeline, pools, "test", generator="click")
+        examine_bundle(pipeline, pools, "test", generator="click")
     with pytest.raises(UserError, match=r'"test-unseen" split.*one of: train, valid, test\.'):
-        evaluate_bundle(pipeline, pools, "test-unseen")
+        examine_bundle(pipeline, pools, "test-unseen")
 
 
 def test_the_report_of_a_bundle_without_a_recommender_shows_replies(pipeline, pools):

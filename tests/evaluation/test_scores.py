@@ -3,7 +3,7 @@ from crs_core.data.records import Conversation, Message
 from crs_core.evaluation.baselines import baselines
 from crs_core.evaluation.cases import PROTOCOLS, scored_turns
 from crs_core.evaluation.recall import protocol_scores
-from crs_core.evaluation.scores import evaluate_bundle
+from crs_core.evaluation.scores import examine_bundle
 from crs_core.recipes import load_recipe
 from tests.toy import train_here
 
@@ -60,7 +60,7 @@ def test_evaluation_agrees_with_asking_turn_by_turn(dataset, tmp_path):
         for n, message in enumerate(conversation.messages):
             if message.role == "assistant" and message.items:
                 hits.append(pipeline.recommend(said[:n]).items[0].id == message.items[0])
-    scores = evaluate_bundle(pipeline, dataset, "test", replies=5)
+    scores = examine_bundle(pipeline, dataset, "test", replies=5).scores
     assert any(hits) and not all(hits)
     assert scores["recommendation"]["new"]["cases"] == len(hits)
     assert scores["recommendation"]["new"]["recall@1"] == round(100 * sum(hits) / len(hits), 2)

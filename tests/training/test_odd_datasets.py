@@ -4,7 +4,7 @@ import crs_core
 from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import Sources, prepare
 from crs_core.errors import UserError
-from crs_core.evaluation.scores import evaluate_bundle
+from crs_core.evaluation.scores import examine_bundle
 from crs_core.recipes import load_recipe
 from tests.toy import train_here
 
@@ -21,4 +21,4 @@ def test_bare_titles_and_a_single_chat_still_make_a_bundle(tmp_path, catalog):
     pipeline = crs_core.load(train_here(load_recipe("smoke"), dataset, tmp_path))
     assert "Amber Kettle" in pipeline.chat("tea").reply
     with pytest.raises(UserError, match='no replies in its "test" split'):
-        evaluate_bundle(pipeline, dataset, "test", replies=1)
+        examine_bundle(pipeline, dataset, "test", replies=1)
