@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from crs_core.encoding.text import padded
+from crs_core.encoding.padding import padded
 from crs_core.encoding.thrift import Thrift
 
 

@@ -6,13 +6,13 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from crs_core.encoding.padding import padded
 from crs_core.encoding.thrift import Thrift
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
@@ -22,18 +22,6 @@ from crs_core.recipes.options import EncoderOptions
 CALL_TOKENS = {"cpu": 768, "cuda": 32_768}
 # A few texts are far longer than the rest, so the first call takes only this share of them.
 LONGEST_SHARE = 0.2
-
-
-def padded(
-    rows: Sequence[Sequence[int]], device: torch.device, side: Literal["left", "right"] = "right"
-) -> tuple[Tensor, Tensor]:
-    """The rows filled up with zeros, and the mask of what is real. Both are [rows, longest]."""
-    lengths = np.array([len(row) for row in rows])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    mask = mask if side == "right" else mask[:, ::-1].copy()
-    values = np.zeros(mask.shape, dtype=np.int64)
-    values[mask] = [value for row in rows for value in row]
-    return torch.from_numpy(values).to(device), torch.from_numpy(mask).to(device)
 
 
 class TextEncoder(nn.Module):

@@ -16,7 +16,8 @@ from transformers import (
 )
 
 from crs_core.grounding.records import UNSPELT, Wanted, every_row
-from crs_core.knoformer.dialogue import DialogueModule, Encoded
+from crs_core.knoformer.dialogue import DialogueModule
+from crs_core.knoformer.encoded import Encoded
 
 NO_REPEAT = 5
 DRAWN_TOKENS = 2
@@ -87,24 +88,19 @@ def greedy(
     dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
 ) -> Iterator[tuple[int, list[int]]]:
     """As one beam, but a finished or unwanted row leaves the batch, and costs nothing more."""
-    ids, cache, rules = _starts(dialogue, encoded), None, _rules(dialogue, steers)
+    ids, rules = _starts(dialogue, encoded), _rules(dialogue, steers)
+    steps = dialogue.steps(encoded)
     rows, written = list(range(len(steers))), [list[int]() for _ in steers]
     end = dialogue.prompter.end
-    for _ in range(dialogue.options.reply_tokens):
+    for step in range(dialogue.options.reply_tokens):
         going = [n for n, row in enumerate(rows) if end not in written[row] and wanted(row)]
         if not going:
             break
         if len(going) < len(rows):
-            if cache is not None:
-                cache.batch_select_indices(ids.new_tensor(going))
+            steps.keep(going)
             ids, rows = ids[going], [rows[place] for place in going]
-            encoded = Encoded(encoded.states[going], encoded.mask[going])
             rules = _rules(dialogue, [steers[row] for row in rows])
-        unread = ids if cache is None else ids[:, -1:]
-        output = dialogue.model(
-            **encoded.arguments(), decoder_input_ids=unread, cache=cache, use_cache=True
-        )
-        chosen, cache = rules(ids, output.logits[:, -1]).argmax(1), output.cache
+        chosen = rules(ids, steps(ids[:, -1:] if step else ids)).argmax(1)
         ids = torch.cat([ids, chosen[:, None]], 1)
         for row, token in zip(rows, chosen.tolist(), strict=True):
             written[row].append(token)

@@ -1,57 +1,21 @@
 """The dialogue module: an encoder-decoder over the history and the chosen pieces (Eq. 2, 3)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import GenerationConfig
-from transformers.modeling_outputs import BaseModelOutput
 
-from crs_core.encoding.text import padded
+from crs_core.encoding.padding import padded
 from crs_core.encoding.thrift import Thrift
+from crs_core.knoformer.encoded import Encoded
 from crs_core.knoformer.prompts import Prompter
+from crs_core.knoformer.steps import Steps, torch_steps
 from crs_core.recipes.options import KnoformerOptions
 
 # For models with relative positions, which state no limit.
 DEFAULT_POSITIONS = 1024
-
-
-@dataclass(frozen=True)
-class Encoded:
-    states: Tensor
-    """[rows, tokens, width]"""
-    mask: Tensor
-
-    @classmethod
-    def of(cls, rows: list[Tensor]) -> "Encoded":
-        mask = padded([[0] * len(row) for row in rows], rows[0].device)[1]
-        states = torch.cat(rows)  # `pad_sequence` would copy the whole gradient for each row.
-        return cls(states.new_zeros(*mask.shape, states.shape[1]).index_put_((mask,), states), mask)
-
-    @classmethod
-    def joined(cls, parts: Sequence["Encoded"]) -> "Encoded":
-        return parts[0] if len(parts) == 1 else cls.of([r for p in parts for r in p.unpadded()])
-
-    def unpadded(self) -> list[Tensor]:
-        return list(self.states[self.mask].split(self.mask.sum(1).tolist()))
-
-    @property
-    def first(self) -> Tensor:
-        """The policy's state."""
-        return self.states[:, 0].float()
-
-    def rows(self, rows: Sequence[int]) -> "Encoded":
-        if len(rows) == len(self.mask):
-            return self
-        longest = int(self.mask[rows].sum(1).max())
-        return Encoded(self.states[rows, :longest], self.mask[rows, :longest])
-
-    def arguments(self) -> dict[str, Any]:
-        outputs = BaseModelOutput(last_hidden_state=self.states)
-        return {"encoder_outputs": outputs, "attention_mask": self.mask}
 
 
 class DialogueModule(nn.Module):
@@ -80,6 +44,9 @@ class DialogueModule(nn.Module):
         ids, mask = padded(prompts, self.model.device)
         with Thrift(mask):
             return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
+
+    def steps(self, encoded: Encoded) -> Steps:
+        return torch_steps(self.model, encoded, len(self.start) + self.options.reply_tokens)
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from crs_core.grounding.records import Situation
-from crs_core.knoformer.dialogue import Encoded
+from crs_core.knoformer.encoded import Encoded
 from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.knoformer.rewards import advantages, returns, reward
 from crs_core.knoformer.selector import MASKED, STOP, Pools, Selector

@@ -14,7 +14,8 @@ from crs_core.data.facts import whole_sentences
 from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation, Wanted, every_row, settled
 from crs_core.knoformer.decoding import Steer, decode
-from crs_core.knoformer.dialogue import DialogueModule, Encoded
+from crs_core.knoformer.dialogue import DialogueModule
+from crs_core.knoformer.encoded import Encoded
 from crs_core.knoformer.lexical import by_context, shortlisted
 from crs_core.knoformer.selector import Selector
 from crs_core.pretrained import load_pretrained, load_saved, save_pretrained

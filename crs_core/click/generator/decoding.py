@@ -8,7 +8,7 @@ from transformers import DynamicCache, EncoderDecoderCache
 from crs_core.click.generator.model import Generator
 from crs_core.click.generator.prompts import Prompt, Slotted
 from crs_core.data.facts import whole_sentences
-from crs_core.encoding.text import padded
+from crs_core.encoding.padding import padded
 from crs_core.grounding.records import Wanted, every_row, settled
 
 NO_REPEAT = 3

@@ -13,7 +13,8 @@ from transformers.models.gpt2.modeling_gpt2 import GPT2Attention
 
 from crs_core.click.generator.prompts import Pair, Prompt, Slotted
 from crs_core.click.losses import candidate_loss
-from crs_core.encoding.text import TextEncoder, padded
+from crs_core.encoding.padding import padded
+from crs_core.encoding.text import TextEncoder
 from crs_core.errors import UserError
 from crs_core.pretrained import load_architecture, load_pretrained, save_architecture
 from crs_core.recipes.options import ClickOptions, EncoderOptions, Recipe

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from crs_core.click.recommender.nodes import NodeIndex
-from crs_core.encoding.text import padded
+from crs_core.encoding.padding import padded
 from crs_core.understanding.turns import Turn
 
 MAX_TURNS = 64
