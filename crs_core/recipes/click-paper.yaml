@@ -4,6 +4,7 @@ generators: [click]
 chat:
   rules: false
   check: false
+  int8: false
 encoder:
   name: google-bert/bert-base-uncased
   tune: true

@@ -5,6 +5,7 @@ recommender:
 chat:
   rules: false
   check: false
+  int8: false
 engine:
   recompute: true # So that a step fits in memory.
 encoder:

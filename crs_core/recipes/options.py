@@ -214,6 +214,7 @@ class KnoformerOptions(Schedule):
 class ChatOptions(Options):
     rules: bool = True
     check: bool = True
+    int8: bool = True
 
 
 class EngineOptions(Options):
