@@ -11,9 +11,12 @@ if TYPE_CHECKING:
 __all__ = ["UserError", "load"]
 
 
-def load(bundle: str | Path) -> "Pipeline":
-    """Opens a bundle, from a folder or a URI, to recommend and chat in this process."""
+def load(bundle: str | Path, fp32: bool = False) -> "Pipeline":
+    """Opens a bundle, from a folder or a URI, to recommend and chat in this process.
+
+    On a CPU its int8 exports run, unless `fp32` asks for the weights as they were trained.
+    """
     from crs_core.bundle.folder import Bundle
     from crs_core.inference.pipeline import Pipeline
 
-    return Pipeline(Bundle.open(bundle))
+    return Pipeline(Bundle.open(bundle, fp32))

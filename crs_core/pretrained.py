@@ -21,6 +21,7 @@ from transformers import (
 )
 from transformers.activations import NewGELUActivation
 
+from crs_core.encoding.tokens import as_plain_text, saved_tokenizer
 from crs_core.errors import UserError
 
 Kind = Literal["encoder", "click", "knoformer"]
@@ -54,7 +55,7 @@ def load_pretrained(name: str, kind: Kind, dropout: float | None) -> tuple[Any, 
             f'Can\'t load {kind}.name "{name}". Give a Hugging Face model that this machine can '
             f"reach, or a folder that holds one. ({str(error).strip().splitlines()[0]})"
         ) from None
-    return _fused(model), _as_plain_text(tokenizer)
+    return _fused(model), as_plain_text(tokenizer)
 
 
 def save_pretrained(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
@@ -65,14 +66,19 @@ def save_pretrained(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
 
 def load_saved(folder: Path) -> tuple[Any, Tokenizer]:
     """An encoder-decoder from a bundle, which may be anyone's: it gets no say in what runs."""
-    config, weights = _saved_config(folder), load_file(folder / "model.safetensors")
+    (config, generation), weights = saved_settings(folder), load_file(folder / "model.safetensors")
     model_class = MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)]
-    tokens = json.loads((folder / "generation_config.json").read_bytes())
-    generation = GenerationConfig(**{k: v for k, v in tokens.items() if k.endswith("_token_id")})
     model = model_class.from_pretrained(
         None, config=config, state_dict=weights, generation_config=generation, dtype=torch.float32
     )
-    return _fused(model), _saved_tokenizer(folder)
+    return _fused(model), saved_tokenizer(folder)
+
+
+def saved_settings(folder: Path) -> tuple[Any, Any]:
+    """An encoder-decoder's config, and of its generation config the special tokens."""
+    tokens = json.loads((folder / "generation_config.json").read_bytes())
+    generation = GenerationConfig(**{k: v for k, v in tokens.items() if k.endswith("_token_id")})
+    return _saved_config(folder), generation
 
 
 def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
@@ -84,7 +90,7 @@ def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
 
 def load_architecture(folder: Path) -> tuple[Any, Tokenizer]:
     model = AutoModel.from_config(_saved_config(folder), trust_remote_code=False)
-    return _fused(model), _saved_tokenizer(folder)
+    return _fused(model), saved_tokenizer(folder)
 
 
 def _saved_config(folder: Path) -> Any:
@@ -98,10 +104,6 @@ def _saved_config(folder: Path) -> Any:
             f'{file}: transformers has no model "{kind}", and a bundle\'s code never runs.'
         )
     return CONFIG_MAPPING[kind].from_dict(settings)
-
-
-def _saved_tokenizer(folder: Path) -> Tokenizer:
-    return _as_plain_text(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
 
 def _fused(model: Any) -> Any:
@@ -119,14 +121,6 @@ def _check_kind(config: Any, name: str, kind: Kind) -> None:
         raise UserError(f'knoformer.name "{name}" is no encoder-decoder. Give a BART or a T5.')
     if kind == "encoder" and (config.is_encoder_decoder or config.model_type == "gpt2"):
         raise UserError(f'encoder.name "{name}" has a decoder. Give a BERT-class encoder.')
-
-
-def _as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
-    """A special token that someone types is tokenised as any other text."""
-    tokenizer.encode_special_tokens = True
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
 
 
 def _with_dropout(config: Any, dropout: float | None) -> Any:
@@ -165,4 +159,4 @@ def _byte_tokenizer() -> Tokenizer:
     tokenizer.post_processor = processors.TemplateProcessing(
         single="<s> $A", special_tokens=[("<s>", 256)]
     )
-    return _as_plain_text(tokenizer)
+    return as_plain_text(tokenizer)

@@ -22,9 +22,11 @@ BUNDLE = FolderFormat("bundle", 1, "crs train")
 class Bundle:
     folder: Path
     manifest: dict[str, Any]
+    fp32: bool = False
+    """Whether to pass over its int8 exports."""
 
     @classmethod
-    def open(cls, location: Location) -> Self:
+    def open(cls, location: Location, fp32: bool = False) -> Self:
         if str(location).startswith("models:"):
             raise UserError(f"{location} is in MLflow's registry. Open it with `ray_jobs.load`.")
         folder, manifest = BUNDLE.open(location)
@@ -36,7 +38,11 @@ class Bundle:
                 raise UserError(f"{shown}: its manifest names {name}, which is outside the bundle.")
             if not (folder / name).is_file() or digest(folder / name) != expected:
                 raise UserError(f"{shown}: {name} is missing or damaged. Copy the bundle again.")
-        return cls(folder, manifest)
+        return cls(folder, manifest, fp32)
+
+    def int8_on(self, device: str) -> bool:
+        """Whether a model on this kind of device runs as its export, if it has one."""
+        return device == "cpu" and not self.fp32
 
     @property
     def version(self) -> str:

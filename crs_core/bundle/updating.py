@@ -45,7 +45,7 @@ def write_update(
         with torch.no_grad():
             texts = [item_text(catalog.items[row]) for row in rows]
             graph.item_text[rows] = reader.eval().to(best_device()).encode(texts).cpu()
-    save_recommender(folder, preference, graph, len(index), triples)
+    save_recommender(folder, preference, graph, len(index), triples, recipe.chat.int8)
     kept = {key: bundle.manifest[key] for key in ("recipe", "data", "scores", "synthetic")}
     removed = bundle.removed_by(catalog)
     seal(

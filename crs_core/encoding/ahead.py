@@ -10,7 +10,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
-from crs_core.encoding.text import TextEncoder, text_key
+from crs_core.encoding.memory import text_key
+from crs_core.encoding.text import TextEncoder
 from crs_core.places import Place
 from crs_core.training.stage import Peers, Progress
 from crs_core.training.weights import save_tensors

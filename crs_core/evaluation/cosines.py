@@ -15,6 +15,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.data.facts import item_text
 from crs_core.data.records import Message
+from crs_core.encoding.encoder import Encoder
 from crs_core.encoding.text import TextEncoder
 from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.device import best_device
@@ -26,7 +27,7 @@ HISTORY_TOKENS = 64
 
 @dataclass(frozen=True)
 class Frozen:
-    encoder: TextEncoder
+    encoder: Encoder
     items: Tensor | None = None
     """Their vectors, if the bundle has them from this encoder."""
 

@@ -142,5 +142,6 @@ def _knowledge(piece: Piece) -> Knowledge:
 
 def _load(name: GeneratorName, bundle: Bundle) -> Writer:
     if name == "knoformer":
-        return Knoformer.load(bundle.folder, bundle.recipe).to(best_device())
+        int8 = bundle.int8_on(best_device().type)
+        return Knoformer.load(bundle.folder, bundle.recipe, int8).to(best_device())
     return ClickWriter(Generator.load(bundle.folder, bundle.recipe).to(best_device()))

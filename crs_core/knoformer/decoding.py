@@ -2,39 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
-import numpy as np
 import torch
 from torch import Tensor
-from transformers import (
-    LogitsProcessor,
-    LogitsProcessorList,
-    MinNewTokensLengthLogitsProcessor,
-    NoRepeatNGramLogitsProcessor,
-    StoppingCriteria,
-    StoppingCriteriaList,
-)
+from transformers import LogitsProcessorList, StoppingCriteria, StoppingCriteriaList
 
 from crs_core.grounding.records import UNSPELT, Wanted, every_row
-from crs_core.knoformer.dialogue import DialogueModule
+from crs_core.knoformer.dialogue import Dialogue, DialogueModule
 from crs_core.knoformer.encoded import Encoded
-
-NO_REPEAT = 5
-DRAWN_TOKENS = 2
-CHOICES = 8
-# A token is drawn only if it is at least this likely, beside the likeliest.
-LEAST_RATIO = 0.2
-
-
-@dataclass(frozen=True)
-class Steer:
-    """What guides one reply: the seed of its opening, if that is drawn, and its pieces' tokens."""
-
-    seed: int | None = None
-    favoured: Sequence[int] = ()
-
-
-Steers = Sequence[Steer]
+from crs_core.knoformer.steering import Rules, Steers
 
 
 @dataclass(frozen=True)
@@ -46,7 +23,7 @@ class Written:
 
 
 def decode(
-    dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted
+    dialogue: Dialogue, encoded: Encoded, steers: Steers, wanted: Wanted
 ) -> Iterator[tuple[int, Written]]:
     """Each row's reply as it grows. With beams, nothing is known of it until the end."""
     search = greedy if dialogue.options.beams == 1 else beam_search
@@ -66,17 +43,17 @@ def decode(
 
 
 def beam_search(
-    dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
+    dialogue: Dialogue, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
 ) -> Iterator[tuple[int, list[int]]]:
     if not (rows := list(filter(wanted, range(len(steers))))):
         return
     encoded = encoded.rows(rows)
-    written = dialogue.model.generate(
+    written = cast(DialogueModule, dialogue).model.generate(
         **encoded.arguments(),
         decoder_input_ids=_starts(dialogue, encoded),
         num_beams=dialogue.options.beams,
         max_new_tokens=dialogue.options.reply_tokens,
-        logits_processor=_rules(dialogue, [steers[row] for row in rows]),
+        logits_processor=LogitsProcessorList([Rules(dialogue, [steers[row] for row in rows])]),
         stopping_criteria=StoppingCriteriaList([Unwanted(rows, wanted)]),
     )
     for row, tokens in zip(rows, written[:, len(dialogue.start) :].tolist(), strict=True):
@@ -85,10 +62,10 @@ def beam_search(
 
 
 def greedy(
-    dialogue: DialogueModule, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
+    dialogue: Dialogue, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
 ) -> Iterator[tuple[int, list[int]]]:
     """As one beam, but a finished or unwanted row leaves the batch, and costs nothing more."""
-    ids, rules = _starts(dialogue, encoded), _rules(dialogue, steers)
+    ids, rules = _starts(dialogue, encoded), Rules(dialogue, steers)
     steps = dialogue.steps(encoded)
     rows, written = list(range(len(steers))), [list[int]() for _ in steers]
     end = dialogue.prompter.end
@@ -99,7 +76,7 @@ def greedy(
         if len(going) < len(rows):
             steps.keep(going)
             ids, rows = ids[going], [rows[place] for place in going]
-            rules = _rules(dialogue, [steers[row] for row in rows])
+            rules = Rules(dialogue, [steers[row] for row in rows])
         chosen = rules(ids, steps(ids[:, -1:] if step else ids)).argmax(1)
         ids = torch.cat([ids, chosen[:, None]], 1)
         for row, token in zip(rows, chosen.tolist(), strict=True):
@@ -107,21 +84,8 @@ def greedy(
             yield row, written[row]
 
 
-def _starts(dialogue: DialogueModule, encoded: Encoded) -> Tensor:
+def _starts(dialogue: Dialogue, encoded: Encoded) -> Tensor:
     return torch.tensor([dialogue.start] * len(encoded.mask), device=encoded.mask.device)
-
-
-def _rules(dialogue: DialogueModule, steers: Steers) -> LogitsProcessorList:
-    start, least = len(dialogue.start), max(dialogue.options.min_reply_tokens, 1)
-    end, device = dialogue.prompter.end, dialogue.model.device
-    return LogitsProcessorList(
-        [
-            CopyBonus(steers, dialogue.options.copy_bonus),
-            NoRepeatNGramLogitsProcessor(NO_REPEAT),
-            MinNewTokensLengthLogitsProcessor(start, least, end, device),
-            VariedOpenings(steers, start),
-        ]
-    )
 
 
 class Unwanted(StoppingCriteria):
@@ -133,38 +97,3 @@ class Unwanted(StoppingCriteria):
     def __call__(self, input_ids: Tensor, scores: object, **_: object) -> Tensor:
         over = torch.tensor([not self._wanted(row) for row in self._rows], device=input_ids.device)
         return over.repeat_interleave(len(input_ids) // len(over))
-
-
-class CopyBonus(LogitsProcessor):
-    """A small generator would rather hedge than use its knowledge."""
-
-    def __init__(self, steers: Steers, bonus: float) -> None:
-        self._steers, self._bonus = steers, bonus
-
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        beams = len(scores) // len(self._steers)
-        for row, steer in enumerate(self._steers if self._bonus else ()):
-            scores[row * beams : (row + 1) * beams, list(steer.favoured)] += self._bonus
-        return scores
-
-
-class VariedOpenings(LogitsProcessor):
-    """Decoding alone would start every recommendation with the same words.
-
-    The first tokens are drawn by the row's seed, so the same request gets the same reply.
-    """
-
-    def __init__(self, steers: Steers, start: int) -> None:
-        self._steers, self._start = steers, start
-
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        written, beams = input_ids.shape[1] - self._start, len(scores) // len(self._steers)
-        for row in range(len(scores) if written < DRAWN_TOKENS else 0):
-            if (seed := self._steers[row // beams].seed) is not None:
-                top = scores[row].topk(CHOICES)
-                odds = (top.values - top.values[0]).exp().double().cpu().numpy()
-                odds[odds < LEAST_RATIO] = 0
-                choice = np.random.default_rng([seed, written]).choice(CHOICES, p=odds / odds.sum())
-                scores[row] = -torch.inf
-                scores[row, top.indices[choice]] = top.values[choice]
-        return scores

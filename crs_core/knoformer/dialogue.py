@@ -1,5 +1,6 @@
 """The dialogue module: an encoder-decoder over the history and the chosen pieces (Eq. 2, 3)."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,27 +19,46 @@ from crs_core.recipes.options import KnoformerOptions
 DEFAULT_POSITIONS = 1024
 
 
-class DialogueModule(nn.Module):
-    def __init__(self, model: Any, tokenizer: Tokenizer, options: KnoformerOptions) -> None:
+class Dialogue(nn.Module, ABC):
+    """Whichever engine runs it."""
+
+    def __init__(
+        self, config: Any, generation: Any, tokenizer: Tokenizer, options: KnoformerOptions
+    ) -> None:
         super().__init__()
-        self.model, self.tokenizer, self.options = model, tokenizer, options
-        config, own = model.config, model.generation_config
+        self.tokenizer, self.options = tokenizer, options
+        self.width: int = config.hidden_size
         positions = getattr(config, "max_position_embeddings", DEFAULT_POSITIONS)
         self.prompter = Prompter(tokenizer, config.eos_token_id, positions, options)
+        own = generation
         starts = (own.decoder_start_token_id, own.bos_token_id, own.pad_token_id)
         self.start = [next(t for t in starts if t is not None), *self.prompter.opening]
+
+    @abstractmethod
+    def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded: ...
+
+    @abstractmethod
+    def steps(self, encoded: Encoded) -> Steps: ...
+
+    @abstractmethod
+    def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
+        """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
+
+
+class DialogueModule(Dialogue):
+    """On torch."""
+
+    def __init__(self, model: Any, tokenizer: Tokenizer, options: KnoformerOptions) -> None:
+        super().__init__(model.config, model.generation_config, tokenizer, options)
+        self.model = model
         # A model's own settings are those of its last task, such as a summary's least length.
         model.generation_config = GenerationConfig(
             decoder_start_token_id=self.start[0],
-            eos_token_id=config.eos_token_id,
-            pad_token_id=own.pad_token_id or 0,
+            eos_token_id=self.prompter.end,
+            pad_token_id=model.generation_config.pad_token_id or 0,
         )
         for table in (model.get_input_embeddings(), model.get_output_embeddings()):
             table.requires_grad_(options.tune_embeddings)
-
-    @property
-    def width(self) -> int:
-        return int(self.model.get_input_embeddings().embedding_dim)
 
     def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded:
         ids, mask = padded(prompts, self.model.device)
@@ -49,7 +69,6 @@ class DialogueModule(nn.Module):
         return torch_steps(self.model, encoded, len(self.start) + self.options.reply_tokens)
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
-        """Each reply's loss, summed over its tokens (Eq. 6): [rows]."""
         ids, real = padded([[*self.start, *reply] for reply in replies], self.model.device)
         scored = real[:, 1:].clone()
         scored[:, : len(self.start) - 1] = False

@@ -36,7 +36,7 @@ class Episodes:
         self._random = [np.random.default_rng([*seed, lesson.key]) for lesson in lessons]
         self._all = list(range(len(lessons)))
         self.picks: list[list[int]] = [[] for _ in lessons]
-        device = model.dialogue.model.device
+        device = next(model.parameters()).device
         shape = (len(lessons), self._options.picks + 1)
         self._rewards = torch.zeros(shape, dtype=torch.float64, device=device)
         self._reply_loss, self._tokens = torch.zeros((), device=device), 0

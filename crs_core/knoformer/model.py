@@ -3,23 +3,29 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, cast
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from crs_core.data.facts import whole_sentences
+from crs_core.encoding.encoder import Encoder
+from crs_core.encoding.memory import SERVING_CAPACITY
 from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation, Wanted, every_row, settled
-from crs_core.knoformer.decoding import Steer, decode
-from crs_core.knoformer.dialogue import DialogueModule
+from crs_core.int8.encoder import saved_encoder
+from crs_core.int8.exporting import export
+from crs_core.int8.session import is_exported
+from crs_core.knoformer.decoding import decode
+from crs_core.knoformer.dialogue import Dialogue, DialogueModule
 from crs_core.knoformer.encoded import Encoded
+from crs_core.knoformer.exported import Int8Dialogue
 from crs_core.knoformer.lexical import by_context, shortlisted
 from crs_core.knoformer.selector import Selector
+from crs_core.knoformer.steering import Steer
 from crs_core.pretrained import load_pretrained, load_saved, save_pretrained
-from crs_core.recipes.options import EncoderOptions, KnoformerOptions, Recipe
+from crs_core.recipes.options import EncoderOptions, Recipe
 from crs_core.training.weights import load_weights, save_weights
 
 # The paper's TF-IDF baseline.
@@ -29,37 +35,41 @@ TOP_PIECES, TOP_TOKENS = 20, 384
 class Knoformer(nn.Module):
     """The baselines that select by a fixed rule have no `selector`."""
 
-    def __init__(
-        self, model: Any, tokenizer: Tokenizer, encoder: TextEncoder | None, recipe: Recipe
-    ) -> None:
+    def __init__(self, dialogue: Dialogue, encoder: Encoder | None) -> None:
         super().__init__()
-        self.options: KnoformerOptions = recipe.knoformer
-        self.dialogue = DialogueModule(model, tokenizer, self.options)
-        self.prompter = self.dialogue.prompter
-        self.selector = Selector(encoder, self.dialogue.width, self.options) if encoder else None
+        self.dialogue, self.options, self.prompter = dialogue, dialogue.options, dialogue.prompter
+        self.selector = Selector(encoder, dialogue.width, self.options) if encoder else None
 
     @classmethod
     def pretrained(cls, recipe: Recipe) -> Self:
         options = recipe.knoformer
         learns = options.selection == "policy"
         encoder = TextEncoder.pretrained(_encoder_options(recipe)) if learns else None
-        return cls(*load_pretrained(options.name, "knoformer", options.dropout), encoder, recipe)
+        parts = load_pretrained(options.name, "knoformer", options.dropout)
+        return cls(DialogueModule(*parts, options), encoder)
 
     @classmethod
-    def load(cls, bundle: Path, recipe: Recipe) -> Self:
-        folder, encoder = bundle / "knoformer", None
-        if recipe.knoformer.selection == "policy":
-            encoder = TextEncoder.unweighted(folder / "encoder", _encoder_options(recipe))
-        model = cls(*load_saved(folder / "dialogue"), encoder, recipe)
+    def load(cls, bundle: Path, recipe: Recipe, int8: bool = False) -> Self:
+        """With `int8`, each part that has an export runs as that."""
+        folder, options, encoder = bundle / "knoformer", recipe.knoformer, None
+        if options.selection == "policy":
+            encoder = saved_encoder(folder / "encoder", _encoder_options(recipe), int8)
+        if int8 and is_exported(folder / "dialogue"):
+            model = cls(Int8Dialogue(folder / "dialogue", options), encoder)
+        else:
+            model = cls(DialogueModule(*load_saved(folder / "dialogue"), options), encoder)
         if model.selector is not None:
             load_weights(model.selector, folder / "selector.safetensors")
+            model.selector.encoder.capacity = SERVING_CAPACITY
         return model.eval()
 
-    def save(self, bundle: Path) -> None:
-        folder = bundle / "knoformer"
-        save_pretrained(self.dialogue.model, self.dialogue.tokenizer, folder / "dialogue")
+    def save(self, bundle: Path, int8: bool = False) -> None:
+        folder, dialogue = bundle / "knoformer", cast(DialogueModule, self.dialogue)
+        save_pretrained(dialogue.model, dialogue.tokenizer, folder / "dialogue")
+        if int8 and self.options.beams == 1:  # Beams are the library's, and need its model.
+            export(dialogue.model, dialogue.tokenizer, folder / "dialogue")
         if self.selector is not None:
-            self.selector.encoder.save_architecture(folder / "encoder")
+            cast(TextEncoder, self.selector.encoder).save_architecture(folder / "encoder", int8)
             save_weights(self.selector, folder / "selector.safetensors")
 
     @torch.inference_mode()

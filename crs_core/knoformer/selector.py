@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 
-from crs_core.encoding.text import TextEncoder
+from crs_core.encoding.encoder import Encoder
 from crs_core.grounding.records import CUES, Piece, Situation
 from crs_core.knoformer.signals import SIGNALS, heard_turns, piece_signals
 from crs_core.recipes.options import KnoformerOptions
@@ -38,7 +38,7 @@ class Pools:
 
 
 class Selector(nn.Module):
-    def __init__(self, encoder: TextEncoder, state_width: int, options: KnoformerOptions) -> None:
+    def __init__(self, encoder: Encoder, state_width: int, options: KnoformerOptions) -> None:
         super().__init__()
         self.encoder, self.options = encoder, options
         encoder.capacity = 0 if encoder.options.tune else REMEMBERED_TEXTS

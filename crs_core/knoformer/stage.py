@@ -77,7 +77,7 @@ class KnoformerStage(Stage[Lesson]):
         return [*self.model.dialogue.parameters(), *encoder]
 
     def export(self, bundle: Path) -> None:
-        self.model.save(bundle)
+        self.model.save(bundle, self.recipe.chat.int8)
 
 
 def _lessons(exchanges: Iterable[Exchange], options: KnoformerOptions) -> list[Lesson]:

@@ -32,13 +32,17 @@ def save_weights(module: nn.Module, file: Path) -> None:
 
 @torch.no_grad()
 def load_weights(module: nn.Module, file: Path, part: str = "") -> None:
-    """Fills `module` from the file, or from the submodule called `part` in it."""
+    """Fills `module` from the file, or from the submodule called `part` in it.
+
+    A submodule with no tensors at all is an export, and has brought its own.
+    """
     prefix, own = f"{part}." if part else "", named_tensors(module)
+    exports = tuple(f"{prefix}{n}." for n, each in module.named_modules() if not each.state_dict())
     with safe_open(file, "pt") as weights:
         stored = {
             key.removeprefix(prefix): weights.get_slice(key).get_shape()
             for key in weights.keys()  # noqa: SIM118
-            if key.startswith(prefix)
+            if key.startswith(prefix) and not key.startswith(exports)
         }
         if stored != {name: list(tensor.shape) for name, tensor in own.items()}:
             raise RuntimeError(f"{file.name} holds the weights of another model.")

@@ -103,7 +103,7 @@ def test_a_moved_bundle_answers_alike_and_holds_no_pickle(pipeline, bundle, tmp_
     copied = crs_core.load(f"file://{tmp_path}/copy").chat(LIKES)
     assert (copied.reply, copied.items) == (pipeline.chat(LIKES).reply, pipeline.chat(LIKES).items)
     kinds = {file.suffix or file.name for file in bundle.rglob("*") if file.is_file()}
-    assert kinds == {".json", ".parquet", ".safetensors", ".rayignore"}
+    assert kinds == {".json", ".onnx", ".parquet", ".safetensors", ".rayignore"}
 
 
 def test_a_damaged_newer_or_wrong_folder_is_refused(bundle, dataset, tmp_path):

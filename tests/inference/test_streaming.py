@@ -39,7 +39,7 @@ class Dictation:
             self._slot, self._end = model.tokenizer.encode("@").ids[1:], model.prompter.end
             self._width = model.tokenizer.get_vocab_size()
             rules = lambda *_: lambda ids, _: self._logits(len(ids))  # noqa: E731
-            patch.setattr("crs_core.knoformer.decoding._rules", rules)
+            patch.setattr("crs_core.knoformer.decoding.Rules", rules)
         model.options = model.options.model_copy(update={"reply_tokens": ROOM})
         self._tokenizer = model.tokenizer
 
@@ -113,7 +113,7 @@ def test_a_slot_with_no_item_to_fill_it_fails_its_sentence(dictation):
 
 
 def test_beams_end_once_no_row_is_wanted(bundle):
-    replier = Replier(opened := Bundle.open(bundle))
+    replier = Replier(opened := Bundle.open(bundle, fp32=True))
     dialogue, passes = replier.writers["knoformer"].dialogue, []
     dialogue.options = dialogue.options.model_copy(update={"beams": 2, "min_reply_tokens": 8})
     dialogue.model.register_forward_hook(lambda *_: passes.append(1))

@@ -4,8 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import onnx
 import pytest
 import torch
+from onnx.external_data_helper import set_external_data
 from safetensors.torch import load_file
 
 import crs_core
@@ -34,19 +36,20 @@ def change(file, **fields):
     file.write_text(json.dumps(json.loads(file.read_text()) | fields))
 
 
-def resealed(folder):
+def resealed(folder, fp32=False):
     manifest = json.loads((folder / "manifest.json").read_text())
     (folder / "manifest.json").unlink()
     seal(folder, manifest)
-    return crs_core.load(folder)
+    return crs_core.load(folder, fp32)
 
 
 def drafts(pipeline):
     return [pipeline.chat(LIKES, generator=name).reply for name in pipeline.bundle.generators]
 
 
+@pytest.mark.parametrize("fp32", [False, True])
 @pytest.mark.parametrize("model_type", [{}, {"model_type": "own"}])
-def test_a_config_that_asks_for_code_gets_none_run(bundle, copy, tmp_path, model_type):
+def test_a_config_that_asks_for_code_gets_none_run(bundle, copy, tmp_path, model_type, fp32):
     classes = ("AutoConfig", "AutoModel", "AutoModelForSeq2SeqLM", "AutoTokenizer")
     code = f"open({str(tmp_path / 'ran')!r}, 'w')"
     for config in copy.rglob("*config.json"):
@@ -55,9 +58,9 @@ def test_a_config_that_asks_for_code_gets_none_run(bundle, copy, tmp_path, model
         change(config, auto_map=dict.fromkeys(classes, "own.Own"), **kernels, **model_type)
     if model_type:
         with pytest.raises(UserError, match="code never runs"):
-            drafts(resealed(copy))
+            drafts(resealed(copy, fp32))
     else:
-        assert drafts(resealed(copy)) == drafts(crs_core.load(bundle))
+        assert drafts(resealed(copy, fp32)) == drafts(crs_core.load(bundle, fp32))
     assert not (tmp_path / "ran").exists()
 
 
@@ -68,8 +71,20 @@ def test_a_pickle_is_never_read(copy, tmp_path, harmless):
     torch.save(content, weights.with_name("pytorch_model.bin"))
     weights.unlink()
     with pytest.raises(FileNotFoundError, match=r"model\.safetensors"):
-        _ = resealed(copy).replier
+        _ = resealed(copy, fp32=True).replier
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("where", ["../../../outside", "{}/outside"])
+def test_an_export_cannot_read_a_file_outside(copy, tmp_path, where):
+    graph = onnx.load(file := copy / "recommender" / "encoder" / "encoder.onnx")
+    table = max(graph.graph.initializer, key=lambda tensor: len(tensor.raw_data))
+    (tmp_path / "outside").write_bytes(table.raw_data)
+    set_external_data(table, where.format(tmp_path))
+    table.ClearField("raw_data")
+    file.write_bytes(graph.SerializeToString())
+    with pytest.raises(Exception, match="External data"):
+        resealed(copy).recommend(LIKES)
 
 
 @pytest.mark.parametrize("name", ["../outside", "recommender/../../outside", "{}/outside"])

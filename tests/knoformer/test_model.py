@@ -7,9 +7,10 @@ from crs_core.data.records import Catalog, Item
 from crs_core.errors import UserError
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
-from crs_core.knoformer.decoding import Steer, beam_search, greedy
+from crs_core.knoformer.decoding import beam_search, greedy
 from crs_core.knoformer.lexical import shortlisted, weak_labels
 from crs_core.knoformer.model import Knoformer, pieces_at
+from crs_core.knoformer.steering import Steer
 from crs_core.pretrained import load_pretrained, save_pretrained
 from crs_core.recipes import load_recipe
 from crs_core.understanding.turns import Turn

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from crs_core.click.recommender.dialogues import Dialogue, DialogueBatch
-from crs_core.encoding.text import TextEncoder
+from crs_core.encoding.encoder import Encoder
 from crs_core.recipes.options import Recipe
 from crs_core.understanding.turns import Turn
 
@@ -17,7 +17,7 @@ from crs_core.understanding.turns import Turn
 class RequestEncoder(nn.Module):
     """Text into the graph's space (Eq. 1). It returns the text's own vector too."""
 
-    def __init__(self, text: TextEncoder, width: int, dropout: float = 0) -> None:
+    def __init__(self, text: Encoder, width: int, dropout: float = 0) -> None:
         super().__init__()
         self.text = text
         self.project = nn.Linear(text.width, width)

@@ -11,7 +11,7 @@ from crs_core.click.recommender.cues import Cues
 from crs_core.click.recommender.dialogues import DialogueBatch
 from crs_core.click.recommender.mentions import Mentions
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
-from crs_core.encoding.text import TextEncoder
+from crs_core.encoding.encoder import Encoder
 from crs_core.recipes.options import Recipe
 from crs_core.understanding.turns import TURN_TYPES
 
@@ -22,7 +22,7 @@ CONTEXTS: dict[str, type[TurnContext | HistoryContext]] = {
 
 
 class Preference(nn.Module):
-    def __init__(self, text: TextEncoder, index: NodeIndex, recipe: Recipe) -> None:
+    def __init__(self, text: Encoder, index: NodeIndex, recipe: Recipe) -> None:
         super().__init__()
         width = recipe.graph.width
         self.request = RequestEncoder(text, width, recipe.recommender.dropout)

@@ -11,18 +11,17 @@ from crs_core.click.recommender.candidates import EVERY_ITEM
 from crs_core.click.recommender.dialogues import Dialogue, collate
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.click.recommender.preference import Preference
-from crs_core.encoding.text import TextEncoder
+from crs_core.encoding.memory import SERVING_CAPACITY
+from crs_core.int8.encoder import saved_encoder
 from crs_core.training.weights import load_weights
 from crs_core.understanding.turns import Turn
-
-REMEMBERED_TURNS = 50_000
 
 
 class StoredRecommender:
     def __init__(self, bundle: Bundle, device: torch.device) -> None:
-        folder = bundle.folder / "recommender"
-        text = TextEncoder.unweighted(folder / "encoder", bundle.recipe.encoder)
-        text.capacity = REMEMBERED_TURNS
+        folder, int8 = bundle.folder / "recommender", bundle.int8_on(device.type)
+        text = saved_encoder(folder / "encoder", bundle.recipe.encoder, int8)
+        text.capacity = SERVING_CAPACITY
         self._index, self._device = NodeIndex(bundle.catalog), device
         self._preference = Preference(text, self._index, bundle.recipe)
         load_weights(self._preference, folder / "preference.safetensors")

@@ -12,7 +12,8 @@ from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.data.dataset import Dataset
 from crs_core.data.facts import item_text
 from crs_core.encoding.ahead import encode_together
-from crs_core.encoding.text import TextEncoder, text_key
+from crs_core.encoding.memory import text_key
+from crs_core.encoding.text import TextEncoder
 from crs_core.recipes.options import Recipe
 from crs_core.training.stage import Example, Opening, Peers, Stage
 

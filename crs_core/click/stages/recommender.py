@@ -119,8 +119,8 @@ class RecommenderStage(EncodersStage[Lesson]):
         }
 
     def export(self, bundle: Path) -> None:
-        triples = self.dataset.triples()
-        save_recommender(bundle, self.preference, self.graph, len(self.index), triples)
+        triples, int8 = self.dataset.triples(), self.recipe.chat.int8
+        save_recommender(bundle, self.preference, self.graph, len(self.index), triples, int8)
 
     def _candidates(self, examples: Sequence[Lesson], step: int) -> Candidates:
         if not self.training or self.index.none <= self.recipe.recommender.candidates:

@@ -1,0 +1,42 @@
+"""The dialogue module, from its int8 export."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from crs_core.encoding.padding import padded
+from crs_core.encoding.tokens import saved_tokenizer
+from crs_core.int8.session import Reader
+from crs_core.int8.steps import Decoder
+from crs_core.knoformer.dialogue import Dialogue
+from crs_core.knoformer.encoded import Encoded
+from crs_core.knoformer.steps import Steps
+from crs_core.pretrained import saved_settings
+from crs_core.recipes.options import KnoformerOptions
+
+CPU = torch.device("cpu")
+
+
+class Int8Dialogue(Dialogue):
+    def __init__(self, folder: Path, options: KnoformerOptions) -> None:
+        super().__init__(*saved_settings(folder), saved_tokenizer(folder), options)
+        self._reader, self._decoder = Reader(folder), Decoder(folder)
+
+    def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded:
+        ids, mask = padded(prompts, CPU)
+        return Encoded(self._reader(ids, mask), mask)
+
+    def steps(self, encoded: Encoded) -> Steps:
+        return self._decoder(encoded.states, encoded.mask)
+
+    def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
+        ids, real = padded(replies, CPU)
+        steps, unread = self.steps(encoded), torch.tensor([self.start] * len(replies))
+        totals = torch.zeros(len(replies))
+        for column, counted in zip(ids.T, real.T, strict=True):
+            totals += counted * cross_entropy(steps(unread), column, reduction="none")
+            unread = column[:, None]
+        return totals

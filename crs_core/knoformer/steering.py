@@ -1,0 +1,73 @@
+"""The rules that change a decoder's scores before each token is chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from crs_core.knoformer.dialogue import Dialogue
+
+NO_REPEAT = 5
+DRAWN_TOKENS = 2
+CHOICES = 8
+# A token is drawn only if it is at least this likely, beside the likeliest.
+LEAST_RATIO = 0.2
+
+
+@dataclass(frozen=True)
+class Steer:
+    """What guides one reply: the seed of its opening, if that is drawn, and its pieces' tokens."""
+
+    seed: int | None = None
+    favoured: Sequence[int] = ()
+
+
+Steers = Sequence[Steer]
+
+
+class Rules:
+    """It changes the scores in place. Each steer has a row of them, or a row for each beam."""
+
+    def __init__(self, dialogue: Dialogue, steers: Steers) -> None:
+        self._steers, self._options = steers, dialogue.options
+        self._start, self._end = len(dialogue.start), dialogue.prompter.end
+        self._bonuses: Tensor | None = None
+
+    def __call__(self, ids: Tensor, scores: Tensor) -> Tensor:
+        written = ids.shape[1] - self._start
+        steers = [steer for steer in self._steers for _ in range(len(ids) // len(self._steers))]
+        if self._options.copy_bonus:  # A small generator would rather hedge than use its knowledge.
+            if self._bonuses is None:
+                self._bonuses = torch.zeros_like(scores)
+                self._bonuses[_places([s.favoured for s in steers])] = self._options.copy_bonus
+            scores += self._bonuses
+        if any(banned := [repeating(row, NO_REPEAT) for row in ids.tolist()]):
+            scores[_places(banned)] = -torch.inf
+        if written < max(self._options.min_reply_tokens, 1):
+            scores[:, self._end] = -torch.inf
+        for row, steer in enumerate(steers if written < DRAWN_TOKENS else ()):
+            if steer.seed is not None:
+                _draw(scores[row], np.random.default_rng([steer.seed, written]))
+        return scores
+
+
+def repeating(tokens: list[int], size: int) -> list[int]:
+    """The next tokens with which a run of `size` would stand twice."""
+    recent, starts = tokens[1 - size :], range(len(tokens) - size + 1)
+    return [tokens[n + size - 1] for n in starts if tokens[n : n + size - 1] == recent]
+
+
+def _draw(scores: Tensor, random: np.random.Generator) -> None:
+    """Leaves one token. Decoding alone would start every recommendation with the same words."""
+    top = scores.topk(CHOICES)
+    odds = (top.values - top.values[0]).exp().double().cpu().numpy()
+    odds[odds < LEAST_RATIO] = 0
+    choice = random.choice(CHOICES, p=odds / odds.sum())
+    scores.fill_(-torch.inf)[top.indices[choice]] = top.values[choice]
+
+
+def _places(columns: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
+    rows = [row for row, own in enumerate(columns) for _ in own]
+    return rows, [column for own in columns for column in own]
