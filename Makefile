@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CHROMIUM ?= chromium
+STOCK ?= ../shared/baselines/stock.py
+DATA ?= ../shared/data
 
-.PHONY: install browser demo test test-cluster test-quick lint
+.PHONY: bench install browser demo test test-cluster test-quick lint
 
 install: .venv/.installed
 
@@ -26,6 +28,9 @@ browser:
 
 demo: install
 	$(BIN)/crs demo
+
+bench: install
+	$(BIN)/python -m benchmarks.speed --stock $(STOCK) --data $(DATA) $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

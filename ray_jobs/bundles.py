@@ -14,25 +14,25 @@ if TYPE_CHECKING:
     from ray_jobs.registry import Registered
 
 
-def load(bundle: str | Path) -> "Pipeline":
+def load(bundle: str | Path, fp32: bool = False) -> "Pipeline":
     """As `crs_core.load`, and also from MLflow's registry."""
-    return located(bundle)[0]
+    return located(bundle, fp32)[0]
 
 
-def located(bundle: str | Path) -> tuple["Pipeline", Callable[[], str]]:
+def located(bundle: str | Path, fp32: bool = False) -> tuple["Pipeline", Callable[[], str]]:
     """With a function that can be sent to another node, and there gives the bundle's location."""
     import crs_core
     from crs_core.places import Place
 
     if not str(bundle).startswith("models:"):
-        return crs_core.load(bundle), partial(str, Place.of(bundle).location)
+        return crs_core.load(bundle, fp32), partial(str, Place.of(bundle).location)
     from ray_jobs.runtime import NO_TELEMETRY
 
     os.environ.update(NO_TELEMETRY)
     from ray_jobs.registry import Registered
 
     registered = Registered.find(str(bundle))
-    return crs_core.load(registered()), registered
+    return crs_core.load(registered(), fp32), registered
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.evaluation.spreading import R, Spread
 from crs_core.inference.pipeline import Pipeline
@@ -19,12 +20,13 @@ _loaded: dict[str, Pipeline] = {}
 
 
 @contextmanager
-def on_workers(locate: Callable[[], str], version: str, workers: int | None) -> Iterator[Spread]:
+def on_workers(locate: Callable[[], str], bundle: Bundle, workers: int | None) -> Iterator[Spread]:
     """Chunks are Ray tasks, so those of a lost worker or node go to another."""
     with cluster(workers=workers):
         scale = plan_scale(workers)
         task = ray.remote(num_cpus=scale.cpus, num_gpus=int(scale.gpu), max_calls=0)(_work)
         task = task.options(max_retries=RETRIES)
+        opening = locate, bundle.version, bundle.fp32, scale.cpus
 
         def spread(
             work: Callable[[Pipeline, Any], R], chunks: Sequence[Any], what: str
@@ -35,7 +37,7 @@ def on_workers(locate: Callable[[], str], version: str, workers: int | None) -> 
             for chunk in chunks:
                 if len(running) == scale.workers:
                     running = ray.wait(running)[1]
-                results.append(task.remote(locate, version, scale.cpus, work, chunk))
+                results.append(task.remote(*opening, work, chunk))
                 running.append(results[-1])
                 while given < len(results) and results[given] not in running:
                     yield _result(results[given])
@@ -48,6 +50,7 @@ def on_workers(locate: Callable[[], str], version: str, workers: int | None) -> 
 def _work(
     locate: Callable[[], str],
     version: str,
+    fp32: bool,
     threads: int,
     work: Callable[[Pipeline, Any], R],
     chunk: Any,
@@ -59,7 +62,7 @@ def _work(
     if version not in _loaded:
         torch.set_num_threads(threads)
         try:
-            _loaded[version] = crs_core.load(locate())
+            _loaded[version] = crs_core.load(locate(), fp32)
         except UserError as error:
             raise UserError(f"On a worker: {error} Every node must reach the bundle.") from None
     if _loaded[version].bundle.version != version:

@@ -44,6 +44,7 @@ def application(release: Release, sizing: Sizing, key: bytes | None) -> serve.Ap
     }
     if not release.recommends:
         del kinds[RECOMMENDER]
+    batches = {name: kind.BATCH for name, (kind, _, _) in kinds.items()}
     queued = sum(BURST_BATCHES * kind.BATCH * count.most for kind, count, _ in kinds.values())
     models = {
         name: serve.deployment(
@@ -64,7 +65,7 @@ def application(release: Release, sizing: Sizing, key: bytes | None) -> serve.Ap
         backpressure_config={"retry_after_s": RETRY_SECONDS},
         ray_actor_options={"num_cpus": 0},
         **shared,
-    ).bind(release, models, key, sizing.timeout)
+    ).bind(release, models, batches, key, sizing.timeout)
 
 
 def _scaling(count: Count, batch: int) -> dict[str, Any]:

@@ -62,6 +62,10 @@ class ModelReplica:
             async for output in outputs:
                 yield output if isinstance(output, str) else (output, self._batcher.new_sizes())
 
+    async def result(self, version: str, cores: float, request: Any) -> Any:
+        """The end of `answer` alone, which costs Serve less than a stream."""
+        return [output async for output in self.answer(version, cores, request)][-1]
+
     async def holds(self, version: str) -> bool:
         return version in self._models
 
@@ -72,6 +76,8 @@ class ModelReplica:
     def _loaded(self, release: Release) -> Model:
         import torch
 
+        # An export keeps the threads that it is loaded with. They sleep when they have no work.
+        torch.set_num_threads(thread_count(self._reserved, self._node_cores, self._node_cores))
         with release.loading() as bundle:
             model = self.load(bundle)
 

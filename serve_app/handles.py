@@ -1,7 +1,7 @@
 """The models, as the ingress reaches them: through a bounded queue and a Serve handle each."""
 
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 from fastapi import HTTPException
@@ -40,31 +40,19 @@ class RemoteModel:
             raise Unavailable("full", f"The {self._name} has too many requests.")
         return current
 
+    async def result(self, current: Visit, request: Any) -> Any:
+        call = self._handle.result.remote(self._version, self.cores, request)
+        async with self._waiting(current, call):
+            output = await self._in_time(call, current)
+        return self._checked(*output)
+
     async def outputs(self, current: Visit, request: Any) -> AsyncGenerator[Any, None]:
         """Any sentences, and then the result."""
-        call, done = self._streaming.remote(self._version, self.cores, request), False
-        try:
-            while isinstance(output := await self._next(call, current), str):
+        call = self._streaming.remote(self._version, self.cores, request)
+        async with self._waiting(current, call):
+            while isinstance(output := await self._in_time(anext(call), current), str):
                 yield output
-            done = True
-        except Unavailable as error:
-            self._metrics.failures.labels(self._name, error.reason).inc()
-            raise
-        finally:
-            self.queue.leave(current)
-            if not done:
-                with suppress(*LOST):  # It raises the error of a call that reached no replica.
-                    call.cancel()
-        result, sizes = output
-        for size in sizes:
-            self._batches.observe(size)
-        if isinstance(result, Failure):
-            reason = "lost" if result.status == 503 else "error"
-            self._metrics.failures.labels(self._name, reason).inc()
-            if reason == "lost":
-                raise Unavailable("lost", result.message)
-            raise HTTPException(result.status, result.message)
-        yield result
+        yield self._checked(*output)
 
     async def ready(self) -> None:
         """This passes no queue, so that a full one doesn't look like a missing model."""
@@ -73,12 +61,36 @@ class RemoteModel:
                 return
         raise Unavailable("lost", f"The {self._name} is not ready.")
 
-    async def _next(self, call: AsyncIterator[Any], current: Visit) -> Any:
+    @asynccontextmanager
+    async def _waiting(self, current: Visit, call: Any) -> AsyncIterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            if isinstance(error, Unavailable):
+                self._metrics.failures.labels(self._name, error.reason).inc()
+            with suppress(*LOST):  # It raises the error of a call that reached no replica.
+                call.cancel()
+            raise
+        finally:
+            self.queue.leave(current)
+
+    async def _in_time(self, output: Awaitable[Any], current: Visit) -> Any:
         try:
             async with current.in_time():
-                return await anext(call)
+                return await output
         except LOST:
             raise Unavailable("lost", f"The {self._name}'s process stopped.") from None
+
+    def _checked(self, result: Any, batch_sizes: list[int]) -> Any:
+        for size in batch_sizes:
+            self._batches.observe(size)
+        if not isinstance(result, Failure):
+            return result
+        reason = "lost" if result.status == 503 else "error"
+        self._metrics.failures.labels(self._name, reason).inc()
+        if reason == "lost":
+            raise Unavailable("lost", result.message)
+        raise HTTPException(result.status, result.message)
 
 
 class RemoteModels:
@@ -98,8 +110,8 @@ class RemoteModels:
         assert self._recommender
         if isinstance(query, ChatQuery):  # If it is to be refused, then before any work.
             self._generator.reserve()
-        (result,) = [x async for x in self._recommender.outputs(self._recommender.reserve(), query)]
-        return result
+        ranked: Recommendation = await self._recommender.result(self._recommender.reserve(), query)
+        return ranked
 
     async def reply(self, brief: Brief) -> Reply:
         (reply,) = [output async for output in self.stream(brief) if isinstance(output, Reply)]

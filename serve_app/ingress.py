@@ -9,7 +9,6 @@ from starlette.types import ASGIApp
 
 from serve_app import rolling
 from serve_app.access import keep_replica_on_loopback, refuse_open_proxy
-from serve_app.deployments import Generator, Recommender
 from serve_app.handles import RemoteModel, RemoteModels
 from serve_app.metrics import Metrics
 from serve_app.releases import Release
@@ -17,21 +16,20 @@ from serve_app.rolling import GENERATOR, RECOMMENDER
 from serve_app.routes import api
 from serve_app.visits import watched
 
-BATCHES = {RECOMMENDER: Recommender.BATCH, GENERATOR: Generator.BATCH}
-
 
 class Ingress:
     async def __init__(  # type: ignore[misc]
         self,
         release: Release,
         handles: dict[str, DeploymentHandle],
+        batches: dict[str, int],
         key_digest: bytes | None,
         timeout: float,
     ) -> None:
         keep_replica_on_loopback()
         if not key_digest:
             await asyncio.to_thread(refuse_open_proxy)
-        self._release = release
+        self._release, self._batches = release, batches
         self._app = await asyncio.to_thread(self._built, handles, key_digest, timeout)
         if old := await rolling.predecessor(release):
             if old.version != release.version:
@@ -52,7 +50,9 @@ class Ingress:
         with self._release.loading() as bundle:
             metrics = Metrics(bundle)
             self._models = remote = {
-                name: RemoteModel(name.lower(), handle, BATCHES[name], bundle.version, metrics)
+                name: RemoteModel(
+                    name.lower(), handle, self._batches[name], bundle.version, metrics
+                )
                 for name, handle in handles.items()
             }
             models = RemoteModels(bundle, remote.get(RECOMMENDER), remote[GENERATOR], metrics)

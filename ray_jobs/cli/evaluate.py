@@ -39,6 +39,9 @@ def evaluate(
             help="Also write an HTML page with plots and examples. It quotes the chats.",
         ),
     ] = None,
+    fp32: Annotated[
+        bool, typer.Option("--fp32", help="Score the trained weights, and not the int8 exports.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score a bundle's recommendations, replies and choice of knowledge, beside baselines."""
@@ -58,7 +61,7 @@ def evaluate(
     from ray_jobs.cli.score_tables import score_tables
     from ray_jobs.order import open_dataset
 
-    pipeline, locate = located(bundle)
+    pipeline, locate = located(bundle, fp32)
     dataset, spread = open_dataset(data), here(pipeline)
 
     def shown(work: Any, chunks: Sequence[Any], what: str) -> Iterable[Any]:
@@ -69,7 +72,7 @@ def evaluate(
         if (workers or 1) > 1 or joins_a_cluster():
             from ray_jobs.evaluating import on_workers
 
-            spread = stack.enter_context(on_workers(locate, pipeline.bundle.version, workers))
+            spread = stack.enter_context(on_workers(locate, pipeline.bundle, workers))
         findings = examine_bundle(pipeline, dataset, split, replies, generator, shown)
     if as_json:
         print(json.dumps(findings.scores, indent=2))

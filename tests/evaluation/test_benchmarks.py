@@ -3,7 +3,9 @@
 import pytest
 
 from benchmarks.grounded_replies import Catalog, Reading, score
-from benchmarks.training_speed import KNOFORMER, crs_settings
+from benchmarks.speed.bench import CHAT_SETTINGS
+from benchmarks.speed.results import Ratio
+from benchmarks.speed.training import KNOFORMER
 from crs_core.recipes import load_recipe
 
 CATALOG = """id,title,year,description,genre,star
@@ -79,10 +81,21 @@ def test_shares_and_patterns(catalog):
 
 
 def test_the_knoformer_job_does_all_the_work_of_the_baseline():
-    recipe = load_recipe(KNOFORMER.recipe, crs_settings(KNOFORMER, 4))
+    recipe = load_recipe("knoformer-paper-seen", KNOFORMER)
     encoder, model = recipe.encoder, recipe.knoformer
     assert (encoder.tune, encoder.pooling, encoder.max_tokens) == (True, "cls", 64)
     assert (model.name, model.tune_embeddings) == ("facebook/bart-base", True)
     assert (model.picks, model.stop, model.reply_passes, model.batch) == (2, False, "all", 8)
     assert (model.context_tokens, model.reply_tokens) == (384, 48)
     assert encoder.dropout is model.dropout is None
+
+
+def test_the_chat_job_picks_and_writes_as_much_as_the_baseline():
+    model = load_recipe("knoformer", CHAT_SETTINGS).knoformer
+    assert (model.name, model.picks, model.stop) == ("facebook/bart-base", 2, False)
+    assert (model.context_tokens, model.min_reply_tokens, model.reply_tokens) == (384, 24, 24)
+
+
+def test_a_ratio_is_to_the_baselines_faster_mode():
+    ratio = Ratio("Work", "a second", 3, [8, 9, 20], {"fp32": [1, 1, 9], "bf16": [4, 3, 4]})
+    assert "3x (2 to 5)" in str(ratio) and "met: 9 against 4 a second (bf16)" in str(ratio)
