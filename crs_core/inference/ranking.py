@@ -39,7 +39,8 @@ class Ranker:
         self._read: Callable[[Sequence[Message]], Reading]
         if self._rules:
             meanings = Meanings(self._probes, bundle.catalog, wishes.values.categories)
-            self._read = Reader(bundle.linker, wishes, meanings, self._probes)
+            reader = Reader(bundle.linker, wishes, self._probes)
+            self._read = lambda chat: reader.read(each := reader.link(chat), meanings(each.unread))
         else:
             self._read = partial(read_plainly, linker=bundle.linker)
 

@@ -1,14 +1,16 @@
 """A conversation as the ranker needs it: what it names, and what the user makes of that."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from crs_core.data.records import Message
 from crs_core.inference.hearing import heard_turns
-from crs_core.inference.meanings import Meanings
+from crs_core.inference.meanings import MOST_DESCRIPTIONS
 from crs_core.inference.offers import Offers
 from crs_core.inference.probes import Probes
 from crs_core.understanding.aversions import MOST_TOPICS, standing_aversions
+from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.linker import Linker, Mention
 from crs_core.understanding.restarts import last_restart
 from crs_core.understanding.stance import Stances, disliked_items, read_stances
@@ -46,14 +48,28 @@ def read_plainly(messages: Sequence[Message], linker: Linker) -> Reading:
     return Reading(mentions, [{} for _ in messages], turns, turns)
 
 
+@dataclass(frozen=True)
+class Linked:
+    """A conversation that is read as far as it can be without the encoder."""
+
+    all_mentions: list[list[Mention]]
+    all_stances: Stances
+    messages: Sequence[Message]
+    """From where the user started over, as are the rest."""
+    mentions: list[list[Mention]]
+    stances: Stances
+    unread: list[str]
+    """The descriptions that need a meaning, the latest first."""
+
+
 class Reader:
-    def __init__(
-        self, linker: Linker, wishes: WishReader, meanings: Meanings, probes: Probes
-    ) -> None:
-        self._linker, self._wishes, self._meanings, self._probes = linker, wishes, meanings, probes
+    """It takes two steps, so that a whole batch's descriptions can be encoded between them."""
+
+    def __init__(self, linker: Linker, wishes: WishReader, probes: Probes) -> None:
+        self._linker, self._wishes, self._probes = linker, wishes, probes
         self._offers = Offers(linker.catalog)
 
-    def __call__(self, conversation: Sequence[Message]) -> Reading:
+    def link(self, conversation: Sequence[Message]) -> Linked:
         all_mentions = self._offers(conversation, link_messages(conversation, self._linker))
         messages, mentions = conversation, all_mentions
         if restart := last_restart(conversation):
@@ -63,10 +79,15 @@ class Reader:
             told = restart.message + 1
             *earlier, shared = read_stances(conversation[:told], all_mentions[:told])
             all_stances = [*earlier, shared | stances[0], *stances[1:]]
-        meanings = self._meanings(self._wishes.unread(messages, mentions))
+        unread = list(islice(self._wishes.unread(messages, mentions), MOST_DESCRIPTIONS))
+        return Linked(all_mentions, all_stances, messages, mentions, stances, unread)
+
+    def read(self, linked: Linked, meanings: Mapping[str, Meaning]) -> Reading:
+        """`meanings` are those of some of its `unread` descriptions."""
+        messages, mentions = linked.messages, linked.mentions
         wishes = self._wishes.read(messages, mentions, meanings)
         turns = merge_turns(messages, mentions)
-        disliked, refused = disliked_items(stances), set(refused_values(wishes))
+        disliked, refused = disliked_items(linked.stances), set(refused_values(wishes))
         averse = standing_aversions(messages, mentions, self._probes.is_a_kind)
         cuts = disliked or refused or any(averse)
         heard = heard_turns(messages, mentions, averse, disliked, refused) if cuts else turns
@@ -75,4 +96,13 @@ class Reader:
         kinds += filter(self._probes.is_a_kind, values[-MOST_TOPICS:])
         just_wished = [wish for wish in wishes if wish.message == len(messages) - 1]
         shunned = list(dict.fromkeys(i for turn in turns for i in turn.items if i in disliked))
-        return Reading(all_mentions, all_stances, turns, heard, wishes, just_wished, shunned, kinds)
+        return Reading(
+            linked.all_mentions,
+            linked.all_stances,
+            turns,
+            heard,
+            wishes,
+            just_wished,
+            shunned,
+            kinds,
+        )
