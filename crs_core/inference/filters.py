@@ -3,10 +3,11 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
+from crs_core.data.facts import YEAR
 from crs_core.data.numbers import as_measure
 from crs_core.data.records import Catalog
 from crs_core.inference.schema import Query, Range
@@ -19,15 +20,9 @@ class Filters:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._titled: defaultdict[str, list[int]] = defaultdict(list)
-        self._numbers = cache(self._measured)
-        # Arrays, which numpy needn't convert at every request.
-        self._rows: defaultdict[str, dict[str, array[int]]] = defaultdict(dict)
+        self._rows, self._numbers = cache(self._holders), cache(self._measured)
         for row, item in enumerate(catalog.items):
             self._titled[phrase(item.title) or item.title].append(row)
-            year = () if item.year is None else (str(item.year),)
-            for name, values in (*item.attributes.items(), ("year", year)):
-                for value in values:
-                    self._rows[name].setdefault(value.casefold(), array("q")).append(row)
 
     def allowed(self, query: Query, named: np.ndarray) -> np.ndarray:
         """A mask over the catalogue, as `named` is."""
@@ -44,7 +39,8 @@ class Filters:
         for item in map(self._catalog.__getitem__, set(mentioned)):
             for row in self._titled[phrase(item.title) or item.title]:
                 year = self._catalog.items[row].year
-                named[row] |= year == item.year or None in (year, item.year)
+                if year == item.year or None in (year, item.year):
+                    named[row] = True
         return named
 
     def passing(self, name: str, wanted: list[str] | Range) -> np.ndarray:
@@ -57,12 +53,22 @@ class Filters:
             passing[rows[(low <= numbers) & (numbers <= high)]] = True
         else:
             for value in {value.strip().casefold() for value in wanted}:
-                passing[self._rows[name].get(value, [])] = True
+                passing[self._rows(name).get(value, [])] = True
         return passing
+
+    def _holders(self, name: str) -> "dict[str, array[int]]":
+        """Each value's rows, in an array, which numpy needn't convert at every request."""
+        holders: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
+        for row, item in enumerate(self._catalog.items):
+            for value in item.attributes.get(name, ()):
+                holders[value.casefold()].append(row)
+            if name == YEAR and item.year is not None:
+                holders[str(item.year)].append(row)
+        return holders
 
     def _measured(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Each of the attribute's numbers, and its item's row."""
-        holders = self._rows[name]
+        holders = self._rows(name)
         numbers = np.array(list(map(as_measure, holders)), dtype=float)
         rows = np.concatenate([np.zeros(0, int), *holders.values()])
         return numbers.repeat(list(map(len, holders.values()))), rows

@@ -29,25 +29,28 @@ class Obeying:
         # Where wishes conflict, refusals win, then the later, then the more specific.
         for wish in wishes:
             held = self._held(wish)
+            meets = held.any(0)
             if not wish.wanted:
-                firm += 8 * PENALTY * held.any(0)
+                firm += 8 * PENALTY * meets
                 continue
-            # For someone who both writes and directs, the items where they do both come first.
-            firm += PENALTY / 2 * (held.any(0) & ~held.all(0))
-            lost = PENALTY * ~held.any(0) * (3 if wish.message == latest else 1)
+            if len(held) > 1:
+                # For someone who both writes and directs, the items where they do both come first.
+                firm += PENALTY / 2 * (meets & ~held.all(0))
+            lost = PENALTY * (3 if wish.message == latest else 1)
             if wish.values and self._categories.issuperset(wish.attributes):
                 # "A mystery novel" is more a wish for the rarer of the two.
-                loose += lost * (1 - held.any(0).mean() / 2)
+                loose += lost * (1 - np.count_nonzero(meets) / len(meets) / 2) * ~meets
             else:
-                firm += 1.5 * lost
+                firm += 1.5 * lost * ~meets
         # An item that is being discussed needs no reason to come up again.
-        strict = scores - firm - loose * ~named
+        free = scores - firm
+        strict = free - loose * ~named
         # The named are never counted, so leaving them out doesn't reorder the rest.
         candidates = strict[allowed & ~named]
         if not loose.any() or len(candidates) <= BOUND_ITEMS:
             return strict
         least = np.partition(candidates, -BOUND_ITEMS)[-BOUND_ITEMS]
-        rest, free = strict < least, scores - firm
+        rest = strict < least
         excess = free[rest & allowed].max(initial=-np.inf) - least + GAP
         return np.where(rest, free - max(excess, 0), strict)
 

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 from crs_core.data.records import Catalog, Item, Message
 from crs_core.grounding.claims import places
 from crs_core.understanding.linker import Mention
+from crs_core.understanding.memory import by_message
 
 _TOKEN = re.compile(r"\w+|\S")
 # A name is part of a quotation if this many characters on one side of it are too.
@@ -27,6 +27,8 @@ class Offers:
         for name in self._ids:
             if first := _TOKEN.match(name):
                 self._lengths[first[0]].add(len(name))
+
+        self._names = by_message(self._read_names)
 
     def __call__(
         self, messages: Sequence[Message], linked: Sequence[list[Mention]]
@@ -57,15 +59,20 @@ class Offers:
         longer = (mention.end or 0) - (mention.start or 0) > len(name)
         return longer or (mention.kind == "item" and self._catalog[mention.key].name == name)
 
-    def _names(self, text: str) -> Iterator[tuple[str, int, int]]:
+    def _read_names(self, text: str) -> list[tuple[str, int, int]]:
         """The longest at each place, and none inside another."""
-        starts, end = cache(lambda name: set(places(name, text))), 0
+        names, starts, end = [], dict[str, set[int]](), 0
         for token in _TOKEN.finditer(text):
-            start = token.start()
-            for length in sorted(self._lengths.get(token[0], ()), reverse=True):
-                name = text[start : start + length]
-                if start >= end and name in self._ids and start in starts(name):
-                    yield name, start, (end := start + len(name))
+            if token[0] not in self._lengths or (start := token.start()) < end:
+                continue
+            for length in sorted(self._lengths[token[0]], reverse=True):
+                if (name := text[start : start + length]) in self._ids:
+                    if name not in starts:
+                        starts[name] = set(places(name, text))
+                    if start in starts[name]:
+                        names.append((name, start, end := start + len(name)))
+                        break
+        return names
 
 
 def _tells_of(item: Item, text: str, start: int, end: int) -> bool:

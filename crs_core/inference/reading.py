@@ -12,6 +12,7 @@ from crs_core.inference.probes import Probes
 from crs_core.understanding.aversions import MOST_TOPICS, standing_aversions
 from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.linker import Linker, Mention
+from crs_core.understanding.memory import by_message
 from crs_core.understanding.restarts import last_restart
 from crs_core.understanding.stance import Stances, disliked_items, read_stances
 from crs_core.understanding.turns import Turn, link_messages, merge_turns
@@ -66,11 +67,13 @@ class Reader:
     """It takes two steps, so that a whole batch's descriptions can be encoded between them."""
 
     def __init__(self, linker: Linker, wishes: WishReader, probes: Probes) -> None:
-        self._linker, self._wishes, self._probes = linker, wishes, probes
+        self._link, self._wishes, self._probes = by_message(linker.link), wishes, probes
         self._offers = Offers(linker.catalog)
 
     def link(self, conversation: Sequence[Message]) -> Linked:
-        all_mentions = self._offers(conversation, link_messages(conversation, self._linker))
+        all_mentions = self._offers(
+            conversation, [self._link(m.content, m.items) for m in conversation]
+        )
         messages, mentions = conversation, all_mentions
         if restart := last_restart(conversation):
             messages, mentions = restart.messages(conversation), restart.mentions(all_mentions)

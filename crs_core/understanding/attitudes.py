@@ -7,42 +7,20 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import cast
 
 from crs_core.understanding import cues
+from crs_core.understanding.clauses import Clause, Slot, clauses_of, mask
 from crs_core.understanding.cues import Attitude
-from crs_core.understanding.judgements import NOT_IN
 
 # In characters. Further from a cue, a mention is in another thought.
 REACH = 45
-LONGEST_JOIN = 16
 # Deeper into a clause, a verdict is on something else that the clause has brought up.
 LONGEST_LEAD_IN = 24
 
-_JOIN = re.compile(r"[\W_]*(?:(?:and|n?or|n?or even)\W+)?(?:(?:an?|the|any)\W+)?", re.IGNORECASE)
-_STOP = re.compile(r"[.!?;:\n(]")
-# A comment in brackets is on a list's last title alone.
-_ASIDE = re.compile(r"[\"*_]{0,3} ?\(\D")
-_OWN_CLAUSE = re.compile(r" (?:\w{1,12} )?(?:please|instead|is|was|would|sounds|though)\b", re.I)
-_NOT_IN = re.compile(NOT_IN, re.IGNORECASE)
-_BOUNDARY = re.compile(
-    r"(\n|[.!?;:,()…—–]|(?<= )-(?= )|"
-    r"(?<!thing )(?<!anyone )(?<!body )\bbut\b|\b(?:though|although|however|because|cause|since|"
-    r"whereas|while|unless|so(?= (?:i|we|no|any\w*|some\w*|please|maybe)\b)|"
-    r"and(?= (?:i|im|id|ive|we|it|now)\b))\b)"
-)
-_UNSAID = str.maketrans("§¤\t\r", "    ", "'’`*_\"“”")
 _MARK = re.compile("[§¤]")
 # Another request follows the refusal, unpunctuated: "no ¤ do you have any ¤".
 _MOVED_ON = re.compile(r"¤ (?!or |and )[^¤]{0,45}\b(?:you|just|maybe|only)\b")
-
-
-class Slot(NamedTuple):
-    """Where a message names something."""
-
-    start: int
-    end: int
-    is_item: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +43,6 @@ class _Run:
     after: str
 
 
-class Clause(NamedTuple):
-    text: str
-    opener: str
-    sentence: int
-
-
 def read_attitudes(text: str, slots: Sequence[Slot]) -> list[Context]:
     """`slots` are in order, and don't overlap."""
     masked, members = mask(text, slots)
@@ -87,45 +59,6 @@ def read_attitudes(text: str, slots: Sequence[Slot]) -> list[Context]:
                 runs[-1].attitude = "asked"
         sentence = clauses[-1].sentence + 1 if clauses else sentence
     return [Context(runs[n].attitude, runs[n].before, runs[n].after, n) for n in members]
-
-
-def plain(text: str) -> str:
-    """As the cues expect it."""
-    return text.lower().translate(_UNSAID).replace("non-", "non ")
-
-
-def mask(text: str, slots: Sequence[Slot]) -> tuple[str, list[int]]:
-    """The text with one mark for each list of slots, and the list that each slot is in."""
-    parts, members = list[str](), list[int]()
-    end = 0
-    for n, slot in enumerate(slots):
-        if not (n and _continues(text, slots[n - 1], slot)):
-            parts.append(plain(text[end : slot.start]) + ("§" if slot.is_item else "¤"))
-        members.append(len(parts) - 1)
-        end = slot.end
-    return "".join(parts) + plain(text[end:]), members
-
-
-def _continues(text: str, last: Slot, slot: Slot) -> bool:
-    gap = text[last.end : slot.start]
-    if last.is_item != slot.is_item or len(gap) > LONGEST_JOIN or _STOP.search(gap):
-        return False
-    # In "a comedy he is not in", only the person is refused.
-    if _ASIDE.match(text, slot.end) or (gap == " " and _NOT_IN.match(text, slot.end)):
-        return False
-    # "No horror, comedy please" is no list.
-    own_clause = gap.strip() in (",", ", a", ", an") and _OWN_CLAUSE.match(text, slot.end)
-    # Nor is "not the 80s, the 90s".
-    contrast = gap.strip() in (", the", ", a", ", an") and len(text) - slot.end <= 1
-    return bool(_JOIN.fullmatch(gap)) and not (own_clause or contrast)
-
-
-def clauses_of(line: str, sentence: int) -> Iterator[Clause]:
-    parts = ["", *_BOUNDARY.split(line), ""]
-    for n in range(1, len(parts), 2):
-        if text := " ".join(parts[n].split()):
-            yield Clause(text, parts[n - 1], sentence)
-            sentence += parts[n + 1] in (".", "!", "?")
 
 
 def _runs(clause: Clause) -> Iterator[_Run]:

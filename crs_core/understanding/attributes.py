@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from crs_core.data.records import Catalog
+from crs_core.understanding.memory import by_word
 from crs_core.understanding.words import phrase, word_spans
 
 ITEMS_PER_CATEGORY = 10
@@ -34,7 +36,23 @@ def holds_categories(catalog: Catalog, attribute: str) -> bool:
 
     It is judged for the attribute as a whole, so that a person who goes by one word is a name too.
     """
-    uses = Counter(value for item in catalog.items for value in item.attributes[attribute])
+    return _are_categories(_uses(catalog, attribute))
+
+
+def worded_values(catalog: Catalog) -> Iterator[tuple[str, bool, dict[str, int]]]:
+    """Each attribute but the flags, whether it `holds_categories`, and its folded values' uses."""
+    for name in (name for name in catalog.attributes if name not in catalog.flags):
+        uses, folded = _uses(catalog, name), dict[str, int]()
+        for value, count in zip(map(str.casefold, uses), uses.values(), strict=True):
+            folded[value] = folded.get(value, 0) + count
+        yield name, _are_categories(uses), folded
+
+
+def _uses(catalog: Catalog, attribute: str) -> Counter[str]:
+    return Counter(chain.from_iterable([item.attributes[attribute] for item in catalog.items]))
+
+
+def _are_categories(uses: Counter[str]) -> bool:
     short = sum(count for value, count in uses.items() if " " not in value or value.islower())
     return 2 * short > uses.total() or uses.total() >= ITEMS_PER_CATEGORY * len(uses)
 
@@ -70,7 +88,7 @@ def label(attribute: str) -> str:
     return " ".join(word if word.isupper() else word.lower() for word in words) or attribute
 
 
-@lru_cache(maxsize=65_536)
+@by_word
 def stem(word: str) -> str:
     """What the forms of a lower-case word share. It needn't be a word itself."""
     word = _IRREGULAR.get(word, word)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from crs_core.data.facts import YEAR
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Bounds:
     """Both ends are included, and an open end is infinite."""
 

@@ -147,7 +147,7 @@ VERDICT = re.compile(
     rf"{NOT} {_DEGREE}{_SUITS}|too \w{{1,12}} for (?:me|us|my)|not (?:that|this) one|"
     rf"rather not$|^no thanks?(?: you)?$|{NOT} want to \w{{3,5}} (?:another|any ?more|one))|"
     rf"^(?:one )?{_DEGREE}(?P<curt>{BAD}\b(?! (?:guy|ass))(?=.{{0,12}}$)|"
-    r"(?:ugh|yuck|too \w{{1,12}})$)|"
+    r"(?:ugh|yuck)$)|"
     r"(?P<quit>turned (?:it|that) off)|"
     rf"(?P<liked>(?:loved?|liked|enjoyed|adored?|(?:i|do|did|really) like){_THING}|"
     rf"{_IT}(?: one)? ?{IS} {_DEGREE}(?:one of )?(?:my )?{GOOD}))"

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from crs_core.understanding.attitudes import plain
+from crs_core.understanding.clauses import plain
 from crs_core.understanding.judgements import NOT
 from crs_core.understanding.linker import Mention
+from crs_core.understanding.memory import by_word
 
 # In words. A longer run is a sentence.
 LONGEST_RUN = 4
 # In characters, back from a run.
 REACH = 40
 
-_WORD = re.compile(r"[^\W\d_]\w*(?:['’]\w+)?")
+# Of three characters or more.
+_WORD = re.compile(r"[^\W\d_](?:\w{2,}(?:['’]\w+)?|\w?['’]\w+)")
 # These describe nothing, or anything.
 _EMPTY = re.compile(
     rf"{NOT}|an?|the|th(?:is|at|ese|ose|ere|ey|em|eir|en|an|ats|eres|eyre|o|ough)|"
@@ -69,13 +72,14 @@ _BEFORE_A_KIND = re.compile(r"(?:^|[.!?] |\b(?:an?|any|some|no|good|for) )$")
 _AND = re.compile(",? (?:and|or) |, ")
 
 
-@dataclass(frozen=True, slots=True)
-class Description:
-    words: str
+class Description(NamedTuple):
     start: int
     end: int
     topic: bool
     """It tells what an item deals with, as in "one about ghosts"."""
+
+    def words(self, text: str) -> str:
+        return text[self.start : self.end].lower().replace("-", " ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,10 +111,10 @@ def descriptions(text: str, mentions: Sequence[Mention]) -> Iterator[Description
             end = run[-1].end()
             for n, first in enumerate(run):
                 for last in run[n : n + 2]:
-                    words = text[first.start() : last.end()].lower().replace("-", " ")
-                    yield Description(words, first.start(), last.end(), topic)
+                    yield Description(first.start(), last.end(), topic)
 
 
+@by_word
 def is_empty(word: str) -> bool:
     return bool(_EMPTY.fullmatch(plain(word)))
 
@@ -120,7 +124,7 @@ def content_runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[re.Mat
     named = {n for m in mentions if m.start is not None for n in range(m.start, m.end or 0)}
     run: list[re.Match[str]] = []
     for word in _WORD.finditer(text):
-        if word.start() in named or len(word[0]) < 3 or is_empty(word[0]):
+        if is_empty(word[0]) or word.start() in named:
             continue
         if run and text[run[-1].end() : word.start()] not in (" ", "-"):
             yield run

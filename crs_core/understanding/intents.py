@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from crs_core.understanding.assent import NO, YES
 from crs_core.understanding.closings import closing
 from crs_core.understanding.judgements import NOT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE
@@ -62,49 +63,6 @@ _QUESTION = re.compile(
     rf"(?:[,;]|\band|\bbut) ({_ASKS}[^.!?]*)\?"
 )
 _REFERENCE = re.compile(r"\b(its?\b|(that|this)( one\b|( \w+)?$)|tell me more)")
-_FILLER = r"\W{0,9}(?:(?:o+h+|ah+|um+|hm+|m+|eh|well|ok|okay|sorry|hell|heck|god)\W{1,9}){0,2}"
-_YES = re.compile(
-    rf"{_FILLER}(?:yes|yeah?|yep|yup|sure|absolutely|definitely|of course|i do(?! ?n)|"
-    r"(?:i (?:suppose|guess|think) (?:so|i am|i do)|i am)(?=\W*$)|"
-    r"(?:always|very|obviously|who (?:doesn|isn)['’]?t)(?=\W*$))\b",
-    re.IGNORECASE,
-)
-# These agree to a proposal, but after an offer they accept it.
-_GOES_ALONG = re.compile(
-    rf"{_FILLER}(?:go (?:on|ahead|for it)|why not|let['’]?s (?:do|try|go with) (?:it|that)|"
-    r"(?:that )?(?:sounds (?:good|great|fun|perfect)|works)|good idea|please do|"
-    r"(?:i |i['’]?d )?love (?:it|that|them|him|her|one|to)|big time|totally|very much|"
-    r"(?:ok|okay|alright|perfect)\W{0,3}$)"
-    r"(?!\w|.{0,20}\bbut\b)",
-    re.IGNORECASE,
-)
-_NO = re.compile(
-    rf"{_FILLER}(?:(?:no+|nope|nah) )?(?:no+|not (?:today|now|this time)|"
-    r"(?:i )?(?:hate|can['’]?t stand) (?:it|them|those|him|her)|"
-    r"nope|nah|not really|not at all|not tonight|pass|i don['’]?t|"
-    r"(?:i['’]?d )?rather not|not (?:a fan|my thing|for me|so much)|ugh|god no)"
-    r"(?:,? thanks?(?: you)?| way|,? no| lol| haha| sorry)?(?: ?[.,!;]|\s?$)",
-    re.IGNORECASE,
-)
-_CHOICE = re.compile(
-    rf"{_FILLER}(?:(?:\S+ )?(?:go with|go for|take|pick|say|prefer|do|\w+ly|maybe) )?"
-    r"(?:the )?(?:(?P<first>first|former)|second|latter|last)(?: one| option)?"
-    r"(?: please| pls)?(?:[.,!]|$)",
-    re.IGNORECASE,
-)
-# "No" to these says nothing of the user's taste.
-_OF_EXPERIENCE = re.compile(
-    r"\b(?:(?:have|did|had) (?:you|u)|(?:seen|heard|read|watched|tried) (?:it|that|of)|"
-    r"do you know|(?:any|some)thing else)\b[^.!?]{0,120}(?:\?|$)|"
-    r"\b(?:(?:have|did) (?:you|u)|seen)\b",
-    re.IGNORECASE,
-)
-_INEXPERIENCE = re.compile(
-    r"\b(?:have ?n['’o]?t|have not|never|not yet|seen|read|watched|saw|sounds?|will|ll|bye|"
-    r"is (?:it|that)|what is|either|thanks for|"
-    r"that['’]?s (?:all|it|enough))\b",
-    re.IGNORECASE,
-)
 _INQUIRY = re.compile(r"(?:who|when|where|why|is|was|does|did|whats|what is|tell me)\b(?!.*like)")
 _MOVES_ON = re.compile(
     r"\b(?:(?<!not )(?<!n['’]t )(?<!nt )(?<!never )(?:seen|saw|read|watched|have|own|got) "
@@ -130,26 +88,6 @@ _GREETING = re.compile(
     r"\b(?:hel+o+|he+y+a?|hi+(?:ya?)?|howdy|greetings|yo|morning|afternoon|evening|help|"
     r"thanks?|sup|how are you)\b"
 )
-
-
-def choice(text: str) -> int | None:
-    """The index of the alternative that a short answer such as "the latter" picks."""
-    found = _CHOICE.match(text)
-    return (0 if found["first"] else -1) if found else None
-
-
-def yes_or_no(text: str, asked: str) -> bool | None:
-    """How `text` answers what the assistant `asked`, if that was about the user's taste."""
-    if _OF_EXPERIENCE.search(asked):
-        return None
-    if _YES.match(text) or _GOES_ALONG.match(text):
-        return True
-    return False if _NO.match(text) else None
-
-
-def declines(text: str, offer: str) -> bool:
-    """Whether `text` turns the offer down. "No, I haven't" doesn't."""
-    return yes_or_no(text, offer) is False and not _INEXPERIENCE.search(text)
 
 
 def requests(text: str) -> bool:
@@ -188,9 +126,9 @@ def asks_how_much(asked: str) -> bool:
 
 
 def asks_about_an_item(turn: Turn) -> bool:
-    if asks_why(turn):
+    if (asked := question(turn)) and _WHY.match(asked):
         return True
-    if (asked := question(turn)) is None or _COMPARISON.search(asked):
+    if asked is None or _COMPARISON.search(asked):
         return False
     # "Who is the director?" needs no pronoun, but "What about a comedy?" is a wish.
     short = len(asked.split()) <= SHORT_QUESTION_WORDS and re.search(r"\bthe\b", asked)
@@ -218,9 +156,8 @@ def plain_type(turns: Sequence[Turn], has_knowledge: bool, wished: bool = False)
     if last.role != "user":
         return None
     text = last.wording
-    asks = question(last) or "?" in text
-    wishes = last.values or _OUTRIGHT.search(text)
-    if asked_about(turns) or (has_knowledge and asks and not wishes):
+    asks = has_knowledge and (question(last) or "?" in text)
+    if asked_about(turns) or (asks and not (last.values or _OUTRIGHT.search(text))):
         return "chit-chat"
     if closing(turns, wished):
         return "chit-chat"
@@ -258,5 +195,5 @@ def _moves_on(turns: Sequence[Turn]) -> bool:
     if not offered or "?" in text or len(text.split()) > SHORT_WORDS:
         return False
     # After a question about the offer, a bare yes or no could answer anything.
-    bare = turns[-2].items and len(text.split()) <= 3 and (_YES.match(text) or _NO.fullmatch(text))
+    bare = turns[-2].items and len(text.split()) <= 3 and (YES.match(text) or NO.fullmatch(text))
     return bool(bare or _MOVES_ON.search(text))

@@ -2,23 +2,21 @@
 
 import gc
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from crs_core.data.records import Catalog, Item
-from crs_core.understanding.attributes import holds_categories
+from crs_core.understanding.attributes import worded_values
 from crs_core.understanding.flags import ANSWERS
+from crs_core.understanding.memory import by_word
 from crs_core.understanding.spellings import Form, plural, spellings, variants
 from crs_core.understanding.typos import Typos
 
 # A variant that more items share than a long series has points to none of them.
 _MOST_NAMESAKES = 16
 _MOST_TYPOS = 2
-_REMEMBERED_WORDS = 100_000
 _SHORTEST_MISTYPED_WORD = 5
 
 
@@ -124,7 +122,7 @@ class Lexicon:
                 self._add_value(plural(spelling), value, category, holders)
         self.title_words = words.keys()
         self._typos = Typos(words)
-        self._word = lru_cache(maxsize=_REMEMBERED_WORDS)(self._read)
+        self._word = by_word(self._read)
 
     def __contains__(self, spelling: str) -> bool:
         """Whether it is an entry or begins one."""
@@ -195,7 +193,7 @@ class Lexicon:
             readings,
             [(entry, n) for entry, n in entries if self._stands(entry, n, word, alone=True)],
             opens,
-            frozenset().union(*(longer for longer, _ in opens)),
+            frozenset().union(*(longer for longer, _ in opens)) if opens else _NO_WORD.followers,
         )
 
     def _stands(self, entry: Entry, typos: int, last_word: str, alone: bool) -> bool:
@@ -246,9 +244,7 @@ def _with(items: Sequence[Item], item: Item) -> list[Item]:
 def _values(catalog: Catalog) -> dict[str, tuple[bool, int]]:
     """Each case-folded value, whether it is a category, and how many items have it."""
     values: dict[str, tuple[bool, int]] = {}
-    for attribute in (name for name in catalog.attributes if name not in catalog.flags):
-        categories = holds_categories(catalog, attribute)
-        held = Counter(v.casefold() for item in catalog.items for v in item.attributes[attribute])
+    for _, categories, held in worded_values(catalog):
         for value, count in held.items():
             # "12" or "M" in a sentence is seldom the size.
             wordlike = len(value) > 2 and not value[0].isdigit()

@@ -7,9 +7,10 @@ from typing import Literal
 
 from crs_core.data.records import Catalog
 from crs_core.understanding.guessing import Guesser
-from crs_core.understanding.lexicon import Entry, Lexicon, Match
+from crs_core.understanding.lexicon import Entry, Lexicon, Match, collector_paused
 from crs_core.understanding.marks import Place
 from crs_core.understanding.namesakes import likeliest, of_year
+from crs_core.understanding.overlaps import without_overlaps
 from crs_core.understanding.usage import Usage
 from crs_core.understanding.words import Span, phrase, word_spans
 
@@ -18,7 +19,7 @@ __all__ = ["Linker", "Mention", "Usage"]
 _TITLE_AND_YEAR = re.compile(r"(.*\S)[\s,]*(?:[(\[](-?\d{3,4})[)\]]|\s(\d{4}))\s*", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mention:
     """`key` is an item's id or a case-folded value. An item's span includes its "(year)"."""
 
@@ -48,6 +49,7 @@ class _Claim:
 class Linker:
     """`lexicon` saves making the catalogue's again, for a caller that has it."""
 
+    @collector_paused()
     def __init__(self, catalog: Catalog, usage: Usage, lexicon: Lexicon | None = None) -> None:
         self.catalog = catalog
         self._usage = usage
@@ -121,10 +123,9 @@ class Linker:
         item = candidates[0]
         if len(candidates) > 1:
             year = max(place.extent(other.title)[2] or 0 for other in candidates) or None
-            written = place.text[place.start : place.end]
             exact = [other for other in candidates if other.year == year]
             fitting = exact or of_year(candidates, year) or candidates
-            item = likeliest(fitting, self._usage.popularity, written)
+            item = likeliest(fitting, self._usage.popularity, place.written)
         start, end, _ = place.extent(item.title)
         return _Claim(start, end, "item", item.id, given=True)
 
@@ -145,7 +146,7 @@ class Linker:
             candidates = of_year(candidates, place.loose_year()) or candidates
         if not candidates:
             return None
-        item = likeliest(candidates, self._usage.popularity, place.text[place.start : place.end])
+        item = likeliest(candidates, self._usage.popularity, place.written)
         start, end, _ = place.extent(item.title if year is None else title)
         return _Claim(start, end, "item", item.id)
 
@@ -180,11 +181,5 @@ def _in_full(text: str, spans: list[Span], matches: Iterable[Match]) -> list[tup
 
 
 def _settle(claims: list[_Claim], length: int) -> list[Mention]:
-    taken = bytearray(length)
-    standing = []
-    for claim in sorted(claims, key=lambda claim: claim.rank, reverse=True):
-        if taken.find(1, claim.start, claim.end) < 0:
-            taken[claim.start : claim.end] = b"\1" * (claim.end - claim.start)
-            standing.append(claim)
-    standing.sort(key=lambda claim: claim.start)
+    standing = without_overlaps(sorted(claims, key=lambda claim: claim.rank, reverse=True), length)
     return [Mention(claim.kind, claim.key, claim.start, claim.end) for claim in standing]

@@ -259,5 +259,5 @@ class Place:
 
     def caseless(self) -> bool:
         """Whether it is in a script with no capitals, so that their absence says nothing."""
-        written = self.text[self.start : self.end]
+        written = self.written
         return written.upper() == written.lower() and not written.isdigit()

@@ -19,6 +19,8 @@ SHORTEST_MODIFIER = 6
 KNOWN_ITEMS, KNOWN_SHARE = 3, 0.7
 # A misspelt name is this like the whole, and this like each of its ends.
 LIKE_WHOLE, LIKE_END = 0.84, 0.6
+# So at most this share of its letters can be absent from what is typed.
+MOST_ABSENT = 1 - LIKE_WHOLE / (2 - LIKE_WHOLE)
 # This bounds the work for each word of a message.
 MOST_WITH_INITIALS = 40
 SHORTEST_CLIPPED = 9
@@ -127,31 +129,39 @@ class Misspelt:
     """Finds a value of several words by its initials, and then by its likeness."""
 
     def __init__(self, values: Mapping[str, int]) -> None:
-        self._by_initials: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_initials: defaultdict[str, list[tuple[str, bytes]]] = defaultdict(list)
         for spelt, count in values.items():
             first, *rest = spelt.split() or [""]
             if rest and count >= KNOWN_ITEMS:
                 for key in {first[0] + rest[0][0], first[0] + rest[-1][0]}:
                     if len(self._by_initials[key]) < MOST_WITH_INITIALS:
-                        self._by_initials[key].append(spelt)
+                        self._by_initials[key].append((spelt, _letters(first, *rest)))
 
     def __call__(self, words: Sequence[str]) -> tuple[int, str] | None:
         """The value that the first two or three words spell, and how many of them do."""
+        typed = _letters(*words)
         scored = [
             (likeness, size, spelt)
-            for spelt in self._by_initials.get(words[0][0] + words[1][0], ())
-            if _alike(words[0], spelt.split()[0], LIKE_END)
+            for spelt, letters in self._by_initials.get(words[0][0] + words[1][0], ())
+            if len(letters.translate(None, typed)) <= MOST_ABSENT * len(letters)
             for size in range(2, len(words) + 1)
             if (likeness := _alike("".join(words[:size]), spelt.replace(" ", ""), LIKE_WHOLE))
+            if _alike(words[0], spelt.split()[0], LIKE_END)
             if _alike(words[size - 1], spelt.split()[-1], LIKE_END)
         ]
         return max(scored)[1:] if scored else None
 
 
+def _letters(*words: str) -> bytes:
+    """A byte a letter, since bytes are the quickest to compare."""
+    return "".join(words).encode("ascii", "replace")
+
+
 def _alike(typed: str, spelt: str, least: float) -> float:
     """Their likeness, or 0 if it is under `least`."""
-    shared = min(sum(map(spelt.__contains__, typed)), sum(map(typed.__contains__, spelt)))
-    if 2 * shared < least * (len(typed) + len(spelt)):
+    a, b = _letters(typed), _letters(spelt)
+    shared = min(len(a) - len(a.translate(None, b)), len(b) - len(b.translate(None, a)))
+    if 2 * shared < least * (len(a) + len(b)):
         return 0
     likeness = SequenceMatcher(None, typed, spelt).ratio()
     return likeness if likeness >= least else 0

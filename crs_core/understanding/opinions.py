@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from crs_core.understanding.attitudes import Clause, Slot, clauses_of, mask
+from crs_core.understanding.clauses import Clause, Slot, clauses_of, mask
 from crs_core.understanding.intents import inquires
 from crs_core.understanding.linker import Mention
+from crs_core.understanding.memory import by_message
 from crs_core.understanding.verdicts import (
     AGAINST,
     KNOWN,
@@ -41,7 +42,7 @@ _EXAMPLE = re.compile(r"\b(?<!i )(?<!we )(?:like|similar to|such as) (?:the )?$"
 _PLURAL = re.compile(r"\b(?:them|they|theyre|those|these|both|(?:like|of|for) either)\b")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Opinions:
     stances: dict[str, Stance]
     earlier: Verdict | None = None
@@ -139,6 +140,7 @@ class _Reader:
                 last.on_last = verdict
 
 
+@by_message
 def read_opinions(text: str, found: Sequence[Mention]) -> Opinions:
     slots, keys = _slots(text, found)
     # Stars are dropped as emphasis, so a bullet becomes a dash.

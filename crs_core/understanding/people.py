@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from crs_core.data.records import Item
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.descriptions import is_empty
+from crs_core.understanding.memory import by_word
 from crs_core.understanding.nicknames import CLIPPED, KNOWN_ITEMS, KNOWN_SHARE, surnames
 from crs_core.understanding.typos import Typos
 from crs_core.understanding.values import Values
@@ -38,14 +39,12 @@ class People:
         self.surnames, self._mostly_given = self._known_surnames()
         self.surnames |= self._teams(sample)
         self._surname_typos = Typos([s for s in self.surnames if len(s) > SHORTEST_MISSPELT])
+        self.bearer = by_word(self._bearer)
 
-    def named(self, word: str, words: list[re.Match[str]], n: int) -> str | None:
-        """The person whom `words[n]`, which is `word` when folded, names where it stands."""
-        if person := self._bearer(word):
-            sure = _marked_as_a_name if word in self._ordinary else _stands_as_a_name
-            if sure(words, n) or self._acts(person, words, n):
-                return person
-        return None
+    def is_named(self, word: str, person: str, words: list[re.Match[str]], n: int) -> bool:
+        """Whether `words[n]`, which is `word` when folded, names its `bearer` where it stands."""
+        sure = _marked_as_a_name if word in self._ordinary else _stands_as_a_name
+        return sure(words, n) or self._acts(person, words, n)
 
     def _bearer(self, word: str) -> str | None:
         """The person whose surname this is, perhaps with a slip."""
@@ -93,37 +92,45 @@ class People:
 
     def _known_surnames(self) -> tuple[dict[str, str], set[str]]:
         """And those of them that are more often somebody's given name."""
-        bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        given: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        spelling = {}
+        counts, spelling = Counter[str](), {}
         for value, spelt in self._values.phrases.items():
             if " " in spelt and not self._values.is_category(value):
-                for surname in surnames(spelt):
-                    bearers[surname][spelt] += self._values.count(value)
-                given[spelt.split()[0]][spelt] += self._values.count(value)
+                counts[spelt] = counts.get(spelt, 0) + self._values.count(value)
                 spelling[spelt] = value
+        bearers: defaultdict[str, list[str]] = defaultdict(list)
+        given: defaultdict[str, list[str]] = defaultdict(list)
+        for spelt in counts:
+            for surname in surnames(spelt):
+                bearers[surname].append(spelt)
+            given[spelt.partition(" ")[0]].append(spelt)
+
+        def total(people: list[str]) -> int:
+            return sum(map(counts.__getitem__, people))
+
         known = {}
         for surname, people in bearers.items():
-            (spelt, count), *next_best = people.most_common(2)
-            rival = LEAD * sum(n for _, n in next_best)
-            if len(surname) > 3 and count >= max(KNOWN_ITEMS, rival, people.total() / 3):
-                known[surname] = spelling[spelt]
+            if len(surname) > 3 and (items := total(people)) >= KNOWN_ITEMS:
+                best, *others = sorted(people, key=counts.__getitem__, reverse=True)
+                if counts[best] >= max(KNOWN_ITEMS, LEAD * total(others[:1]), items / 3):
+                    known[surname] = spelling[best]
         for name, people in given.items():
-            [(spelt, count)] = people.most_common(1)
-            own = count >= max(FAMOUS_ITEMS, KNOWN_SHARE * people.total())
-            if own and len(name) > 4 and name not in bearers and name not in self._ordinary:
-                known[name] = spelling[spelt]
-        return known, {s for s in known if 0 < bearers[s].total() < given[s].total()}
+            if len(name) > 4 and name not in bearers and name not in self._ordinary:
+                best = max(people, key=counts.__getitem__)
+                if counts[best] >= max(FAMOUS_ITEMS, KNOWN_SHARE * total(people)):
+                    known[name] = spelling[best]
+        return known, {s for s in known if 0 < total(bearers[s]) < total(given[s])}
 
 
-def adjoin(pair: list[re.Match[str]]) -> bool:
-    return pair[0].string[pair[0].end() : pair[1].start()] in (" ", "-", "'", "’")
+def adjoins(words: list[re.Match[str]], n: int) -> bool:
+    """Whether only a space or a joiner parts `words[n]` from a next word."""
+    gap = words[n].string[words[n].end() : words[n + 1].start()] if n + 1 < len(words) else ""
+    return gap in (" ", "-", "'", "’")
 
 
 def _marked_as_a_name(words: list[re.Match[str]], n: int) -> bool:
     """As an ordinary word must be: "anything by King"."""
     before = words[n - 1][0] if n else ""
-    runs_on = n + 1 < len(words) and adjoin(words[n : n + 2]) and words[n + 1][0].istitle()
+    runs_on = adjoins(words, n) and words[n + 1][0].istitle()
     return (
         before in ("by", "with", "starring", "any", "some")
         and words[n][0].istitle()

@@ -25,6 +25,8 @@ _DATE = (
     rf"(?:[12]\d(?:th|st)|{'|'.join(_CENTURIES)}[ -]first|this|last)[ -]century|"
     r"this millenn?ium)"
 )
+# Each wording below has one of these. Most messages have none, and are spared the search.
+_ANY_TIME = re.compile(r"\d0|\d{4}|ties|century|millen|year|decade|recent|new|modern|old")
 _EARLIER = "earlier|older|before|below|prior"
 _PERIOD = re.compile(
     r"(?<![\w$€£.,])(?:(?P<lead>between|(?:new|lat|old|earli)er than|more recent than|after|post|"
@@ -95,10 +97,11 @@ class Periods:
         self._years = sorted(item.year for item in catalog.items if item.year is not None)
 
     def find(self, text: str) -> Iterator[Found]:
-        if self._years:
-            dated = [*_periods(text), *self._relative(text), *_referred_to(text)]
-            # In "something old, like the 50s", the period says how old.
-            yield from dated or self._aged(text)
+        if not (self._years and _ANY_TIME.search(text.casefold())):
+            return
+        dated = [*_periods(text), *self._relative(text), *_referred_to(text)]
+        # In "something old, like the 50s", the period says how old.
+        yield from dated or self._aged(text)
 
     def _relative(self, text: str) -> Iterator[Found]:
         """By the catalogue and not the clock, so that a bundle's answers don't change."""
@@ -123,7 +126,7 @@ class Periods:
 
 def beyond(year: int, text: str) -> Bounds | None:
     """The years that "too old" or "too new", in lower case, asks for in place of an offer's."""
-    if not (found := _TOO.search(text)):
+    if "too " not in text or not (found := _TOO.search(text)):
         return None
     return Bounds(YEAR, low=year + 1) if found["old"] else Bounds(YEAR, high=year - 1)
 

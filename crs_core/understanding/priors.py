@@ -44,7 +44,7 @@ class Priors:
         self._usage = usage
         self._lexicon = lexicon
         self._vocabulary = vocabulary
-        self.record = lru_cache(maxsize=65_536)(self._estimate)
+        self.record = lru_cache(maxsize=16_384)(self._estimate)
 
     def led_as_other_name(self, before: str, share: float, phrase: str) -> bool:
         """After "in", the descriptions' "Chicago" is the place, and so the writer's may be.

@@ -10,12 +10,15 @@ from crs_core.understanding.judgements import A_CHANCE, NOT_IN
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.values import Values
 from crs_core.understanding.wordings import Wordings
+from crs_core.understanding.words import phrase
 
 # In messages. A name further back is no longer what is spoken of.
 REACH = 3
 # In characters, back from a title.
 LONGEST_LEAD = 60
 
+# The next two patterns each need one of these words, which are far quicker to look for.
+_PRONOUNS, _OPENS_SAME = {"he", "she", "him", "her", "his", "hers"}, {"same", "by", "from", "with"}
 _PRONOUN = re.compile(
     r"\b(?:(?:by|from|but|except|other than|besides|without|starring|featuring|not|no more|"
     r"(?:thing|else|more|ones?|another|others?)(?: \w+)? with|"
@@ -60,8 +63,10 @@ class References:
     ) -> list[Mention]:
         """Those of message `n`, as mentions of the values that they stand for."""
         text, first = messages[n].content, max(n - REACH, 0)
-        pronoun, same = _PRONOUN.search(text), _SAME.search(text)
         found, recent = list(self._behind_titles(text, mentions[n])), slice(first, n + 1)
+        words = phrase(text).split()
+        pronoun = None if _PRONOUNS.isdisjoint(words) else _PRONOUN.search(text)
+        same = None if _OPENS_SAME.isdisjoint(words) else _SAME.search(text)
         if not (pronoun or same):
             return found
         person = self._last_person(messages[recent], mentions[recent])

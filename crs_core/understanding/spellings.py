@@ -56,9 +56,9 @@ class Form(IntEnum):
 
 def spellings(name: str) -> list[str]:
     """People leave out apostrophes, hyphens, dots and ampersands."""
-    forms = [name]
-    if _PUNCTUATED.search(name):
-        forms += [_APOSTROPHE.sub("", name), _JOINER.sub("", name), name.replace("&", " ")]
+    if not _PUNCTUATED.search(name):
+        return [spelling] if (spelling := phrase(name)) else []
+    forms = name, _APOSTROPHE.sub("", name), _JOINER.sub("", name), name.replace("&", " ")
     return [spelling for spelling in dict.fromkeys(map(phrase, forms)) if spelling]
 
 

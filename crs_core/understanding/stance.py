@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from crs_core.data.records import Message
-from crs_core.understanding.intents import declines, requests
+from crs_core.understanding.assent import declines
+from crs_core.understanding.intents import requests
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.opinions import Stance, read_opinions, stance
 from crs_core.understanding.verdicts import Verdict
@@ -25,6 +26,8 @@ def read_stances(messages: Sequence[Message], mentions: Sequence[list[Mention]])
         offered = bool(topic) and messages[topic[0][0]].role == "assistant"
         offer = messages[n - 1].content if offered and topic[0][0] == n - 1 else None
         if message.role == "user":
+            if not (items or topic):
+                continue
             read = read_opinions(message.content, found)
             stances[n].update(read.stances)
             said = _on_topic(read.earlier, message.content, offer)

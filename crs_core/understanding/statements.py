@@ -1,25 +1,21 @@
 """The wishes that one message states, whatever came before it. English only."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
-from crs_core.understanding.attitudes import Context, Slot, read_attitudes
+from crs_core.understanding.attitudes import Context, read_attitudes
 from crs_core.understanding.attributes import ITEMS_PER_CATEGORY, attribute_spans
 from crs_core.understanding.bounds import Bounds
-from crs_core.understanding.cues import BEFORE, Attitude
-from crs_core.understanding.descriptions import Meaning, descriptions
-from crs_core.understanding.flags import ANSWERS
+from crs_core.understanding.clauses import Slot
+from crs_core.understanding.cues import Attitude
 from crs_core.understanding.inexperience import curiosity
 from crs_core.understanding.intents import requests
-from crs_core.understanding.linker import Mention
-from crs_core.understanding.ranges import Ranges
+from crs_core.understanding.memory import by_message
+from crs_core.understanding.subjects import Subject
 from crs_core.understanding.tone import Surroundings, leaning
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Guess, Statement, Wish
-from crs_core.understanding.wordings import Wordings
-from crs_core.understanding.words import Span
 
 # A category that is this many times rarer than the next only describes it.
 RARER = 3
@@ -52,11 +48,6 @@ _DESCRIBES = re.compile(
 _EXCESS = re.compile(
     r"(?:^|\b(?:its|thats|is|was|(?:sound|look|seem)s|bit|little|way|far|no|nah|ugh) )too $"
 )
-# After these a title that is also a surname or a year is not the title.
-_NO_TITLE = re.compile(
-    r"\b(?:an?|any|some|by|from|with|starring|year|(?:out|made) in) $", re.IGNORECASE
-)
-_ALONE = re.compile(r"\s*(?:(?:how|what) about |maybe )?", re.IGNORECASE)
 # The value is a fact about something else: "this ¤", "are they about ¤?", "it was made in ¤".
 _A_FACT = re.compile(
     r"\b(?:(?:of|about|is|was|read|for) th(?:is|at)|was (?:also )?\w+(?:ed|en|de) in) $|"
@@ -66,28 +57,14 @@ _A_FACT = re.compile(
 _OWN_CLAUSE = re.compile(r"\b(?:besides|other than|apart from|except) (?:\S+ ){1,5}(?:that|by) $")
 
 
-class _Subject(NamedTuple):
-    start: int
-    end: int
-    what: str | Bounds | None
-    """A value or a range. None stands for an item."""
-    guess: Guess | None = None
-
-    @property
-    def slot(self) -> Slot:
-        return Slot(self.start, self.end, self.what is None)
-
-
 class Statements:
-    def __init__(self, values: Values, wordings: Wordings, ranges: Ranges) -> None:
-        self._values, self._wordings, self._ranges = values, wordings, ranges
+    def __init__(self, values: Values) -> None:
+        self._values, self._remembered = values, by_message(lambda *said: [*self._stated(*said)])
 
-    def __call__(
-        self, text: str, found: list[Mention], meanings: Mapping[str, Meaning]
-    ) -> Iterator[Statement]:
-        subjects = self._subjects(text, found, meanings)
-        if not any(subject.what for subject in subjects):
-            return
+    def __call__(self, text: str, subjects: list[Subject]) -> list[Statement]:
+        return self._remembered(text, subjects) if any(each.what for each in subjects) else []
+
+    def _stated(self, text: str, subjects: list[Subject]) -> Iterator[Statement]:
         slots = [subject.slot for subject in subjects]
         # A heading is one clause with its list: "Can't stand: ¤".
         text = text.replace(": ", "  ")
@@ -113,17 +90,6 @@ class Statements:
                     apart = bool(guess) and len(run) == 1 and _stands_apart(context)
                     yield Statement(wish, attitude, slots[n].start, joint, guess, further, apart)
 
-    def subjects(self, text: str, found: list[Mention]) -> list[tuple[Slot, str | Bounds | None]]:
-        """Each value, range or item (None) with its place, whatever is said of it."""
-        return [(subject.slot, subject.what) for subject in self._subjects(text, found, {})]
-
-    def unread(self, text: str, found: list[Mention]) -> list[str]:
-        """The descriptions that are no value or range in any of its wordings."""
-        described = list(descriptions(text, found))
-        subjects = self._subjects(text, found, {}) if described else []
-        taken = {n for subject in subjects for n in range(subject.start, subject.end)}
-        return [each.words for each in described if taken.isdisjoint(range(each.start, each.end))]
-
     def wish(
         self, subject: str | Bounds, attitude: Attitude | None, before: str = "", after: str = ""
     ) -> Wish:
@@ -141,7 +107,7 @@ class Statements:
         unsaid = self._values.usual(subject) if wanted else held
         return Wish(roles[-1][2] if roles else unsaid, wanted, self._values.family(subject))
 
-    def _describes(self, lead: _Subject, head: _Subject, attitude: Attitude | None) -> bool:
+    def _describes(self, lead: Subject, head: Subject, attitude: Attitude | None) -> bool:
         """As the first word does in "no scary thrillers", or a rare one in "a murder mystery"."""
         if lead.guess:
             return attitude == "disliked"
@@ -156,70 +122,6 @@ class Statements:
         return subject in self._values.broad or bool(
             _FURTHER.search(context.before) or _ONE.match(context.after)
         )
-
-    def _subjects(
-        self, text: str, found: list[Mention], meanings: Mapping[str, Meaning]
-    ) -> list[_Subject]:
-        """What the text names, in order."""
-        placed = [(m.start, m.end, m) for m in found if m.start is not None and m.end is not None]
-        ranges = list(self._ranges.find(text))
-        idioms = self._wordings.idioms(text)
-        values = [
-            (s, end, m.key) for s, end, m in placed if m.kind == "value" and end not in idioms
-        ]
-        loose = list(self._wordings.find(text))
-        spans = [(start, end) for start, end, m in placed if m.kind == "item"]
-        titles = _true_titles(text, spans, [other[:2] for other in (*ranges, *loose)])
-        ends = {end for _, end in titles}
-        candidates = [
-            *(_Subject(start, end, None) for start, end in titles),
-            *(_Subject(*r) for r in ranges if not _dates_a_title(text, r[0], ends)),
-            *(_Subject(*v) for v in sorted(values + loose, key=lambda value: value[0] - value[1])),
-            *_guesses(text, found, meanings),
-        ]
-        taken, kept = bytearray(len(text)), []
-        for each in candidates:
-            if each.what not in ANSWERS and taken.find(1, each.start, each.end) < 0:
-                taken[each.start : each.end] = b"\1" * (each.end - each.start)
-                kept.append(each)
-        return sorted(kept, key=lambda each: each.start)
-
-
-def _guesses(
-    text: str, found: list[Mention], meanings: Mapping[str, Meaning]
-) -> Iterator[_Subject]:
-    """The strongest first."""
-    described = [d for d in descriptions(text, found) if d.words in meanings] if meanings else []
-    for each in sorted(described, key=lambda each: -meanings[each.words].strength):
-        meaning = meanings[each.words]
-        guess: Guess = "corner" if not meaning.same else "topic" if each.topic else "name"
-        yield _Subject(each.start, each.end, meaning.value, guess)
-
-
-def _true_titles(text: str, titles: list[Span], others: list[Span]) -> list[Span]:
-    """Without those that are part of a name, a range or a cue, as in "2010 and up"."""
-    cues = [cue.span() for cue in BEFORE.finditer(text)] if titles else []
-    around = {n: span for span in sorted(cues + others, key=_length) for n in range(*span)}
-
-    def stands(title: Span) -> bool:
-        if (other := around.get(title[0])) is None or other[1] < title[1]:
-            return True
-        # Alone, a word is more often the person than a title that is their name.
-        alone = _ALONE.fullmatch(text, 0, title[0]) and not text[title[1] :].strip(" .!?")
-        if alone and text[title[0]].isalpha():
-            return False
-        return other == title and not _NO_TITLE.search(text[max(title[0] - 8, 0) : title[0]])
-
-    return list(filter(stands, titles))
-
-
-def _length(span: Span) -> int:
-    return span[1] - span[0]
-
-
-def _dates_a_title(text: str, start: int, title_ends: set[int]) -> bool:
-    gaps = (" ", " (", ", ", " from ", " in ", " from the ")
-    return any(start - len(gap) in title_ends and text.endswith(gap, 0, start) for gap in gaps)
 
 
 def _surroundings(text: str, slots: list[Slot], first: int, last: int) -> Surroundings:

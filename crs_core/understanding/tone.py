@@ -7,7 +7,7 @@ whether the words there deny, complain or praise.
 import re
 from dataclasses import dataclass
 
-from crs_core.understanding.attitudes import plain
+from crs_core.understanding.clauses import plain
 from crs_core.understanding.cues import BEFORE, Attitude
 from crs_core.understanding.judgements import DEGREE, NOT, RULED_OUT
 from crs_core.understanding.sentiments import AVERSION, COMPLAINT, PRAISE

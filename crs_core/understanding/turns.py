@@ -41,13 +41,17 @@ def merge_turns(messages: Sequence[Message], mentions: Sequence[list[Mention]]) 
         turns.append(
             Turn(
                 role,
-                " ".join(word for message, _ in spoken for word in message.content.split()),
-                tuple(dict.fromkeys(m.key for m in named if m.kind == "item")),
-                tuple(dict.fromkeys(m.key for m in named if m.kind == "value")),
+                " ".join(" ".join([message.content for message, _ in spoken]).split()),
+                _keys(named, "item"),
+                _keys(named, "value"),
                 " ".join(_untitled(*pair) for pair in spoken) if named else None,
             )
         )
     return turns
+
+
+def _keys(mentions: list[Mention], kind: str) -> tuple[str, ...]:
+    return tuple({m.key: None for m in mentions if m.kind == kind}) if mentions else ()
 
 
 def _untitled(message: Message, mentions: list[Mention]) -> str:

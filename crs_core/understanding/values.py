@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from crs_core.data.records import Catalog
-from crs_core.understanding.attributes import holds_categories
+from crs_core.understanding.attributes import worded_values
 from crs_core.understanding.nicknames import CLIPPED
 from crs_core.understanding.words import phrase
 
@@ -19,29 +19,34 @@ class Values:
     """All values are case-folded."""
 
     def __init__(self, catalog: Catalog) -> None:
-        worded = [name for name in catalog.attributes if name not in catalog.flags]
-        self.categories = {name for name in worded if holds_categories(catalog, name)}
+        self.categories: set[str] = set()
         self._uses: dict[str, dict[str, int]] = {}
-        for name in worded:
-            held = Counter(v.casefold() for item in catalog.items for v in item.attributes[name])
+        # Each value's commonest attribute, and its count there.
+        self._commonest: dict[str, str] = {}
+        self._counts: dict[str, int] = {}
+        for name, categories, held in worded_values(catalog):
+            if categories:
+                self.categories.add(name)
             for value, count in held.items():
                 self._uses.setdefault(value, {})[name] = count
+                if count > self._counts.get(value, 0):
+                    self._commonest[value], self._counts[value] = name, count
         # Each value's folded words. Here and below, the commonest come first.
         self.phrases = {v: phrase(v) for v in sorted(self._uses, key=self.count, reverse=True)}
         self._with_word: defaultdict[str, list[str]] = defaultdict(list)
-        self._by_initials: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        self.by_initials: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for value, spelt in self.phrases.items():
             words = spelt.split()
             for word in set(words):
                 self._with_word[word].append(value)
             if len(words) == 2 and self.is_category(value):
-                self._by_initials[words[0][:2], words[1][:2]].append(value)
+                self.by_initials[words[0][:2], words[1][:2]].append(value)
         # These say little, as "novel" does where there are "romance" and "romance novel".
         self.broad = self._broad()
 
     def count(self, value: str) -> int:
         """Of the items that hold it under its commonest attribute."""
-        return max(self._uses[value].values())
+        return self._counts[value]
 
     def has_word(self, word: str) -> bool:
         return word in self._with_word
@@ -54,10 +59,10 @@ class Values:
     def usual(self, value: str) -> tuple[str, ...]:
         """Those of them that a bare mention means: not an actor's one screenplay."""
         uses = self._uses[value]
-        return tuple(a for a in self.attributes(value) if 2 * uses[a] >= max(uses.values()))
+        return tuple(a for a in self.attributes(value) if 2 * uses[a] >= self.count(value))
 
     def is_category(self, value: str) -> bool:
-        return self.attributes(value)[0] in self.categories
+        return self._commonest[value] in self.categories
 
     def plainest(self, value: str) -> str:
         """Without a noun that adds nothing: "romance" for "romance novel"."""
@@ -81,14 +86,14 @@ class Values:
     def same_clipped(self, words: list[str]) -> Iterator[str]:
         """The two-word categories that `words` shorten or spell out, as "sci-fi" does."""
         # "So no" is no social novel.
-        key = tuple(word[:2] for word in words) if len(words[0]) >= CLIPPED else ()
-        for value in self._by_initials.get(key, [])[:MOST_KINDS]:
+        key = (words[0][:2], words[1][:2]) if len(words) == 2 and len(words[0]) >= CLIPPED else ()
+        for value in self.by_initials.get(key, [])[:MOST_KINDS]:
             pairs = list(zip(words, self.phrases[value].split(), strict=True))
             if all(_clips(a, b) for a, b in pairs) or all(_clips(b, a) for a, b in pairs):
                 yield value
 
     def _broad(self) -> set[str]:
-        pairs = (self.phrases[v].split() for values in self._by_initials.values() for v in values)
+        pairs = (self.phrases[v].split() for values in self.by_initials.values() for v in values)
         nouns = Counter(noun for first, noun in pairs if first in self._uses)
         return {noun for noun, count in nouns.items() if count >= BROAD_KINDS}
 

@@ -10,7 +10,7 @@ from crs_core.understanding.words import phrase
 # Enough to know the common words, and few enough to read whenever a linker is loaded.
 _MOST_ITEMS = 10_000
 _WORD = re.compile(r"\w+")
-_MID_SENTENCE_WORD = re.compile(r"(?<=[\w,] )[^\Wa-z]\w+")
+_MID_SENTENCE_WORD = re.compile(r" (?<=[\w,] )([^\Wa-z]\w+)")
 _LED_NAME = re.compile(r" ([a-z]+ [A-Z][a-z]+)\b(?! [A-Z])")
 # So little text says nothing about how common a word is.
 _LEAST_TEXT = 20_000
@@ -28,10 +28,12 @@ class Vocabulary:
         lists = (values for item in sample for values in item.attributes.values())
         names = " ".join(value for values in lists for value in values if not value.islower())
         # A script without capitals is in neither count, since it doesn't show which is which.
-        self.plain = _folded(_WORD.findall(prose), lambda word: word.islower() or word.isdigit())
+        self.plain = _folded(_words(prose), lambda word: word.islower() or word.isdigit())
         self.plain.update(said)
-        self.proper = _folded(_MID_SENTENCE_WORD.findall(prose), lambda word: word[0].isupper())
-        self.proper += _folded(_WORD.findall(names), lambda word: word[0].isupper())
+        self.proper = _folded(
+            Counter(_MID_SENTENCE_WORD.findall(prose)), lambda word: word[0].isupper()
+        )
+        self.proper += _folded(_words(names), lambda word: word[0].isupper())
         # One-word names, each with the word before it: "in chicago".
         self.led = Counter(map(str.lower, _LED_NAME.findall(prose)))
         self._size = max(self.plain.total(), _LEAST_TEXT)
@@ -54,9 +56,18 @@ class Vocabulary:
         return min(self.proper.get(word, 0) for word in words) / 10 ** (len(words) - 1)
 
 
-def _folded(written: list[str], wanted: Callable[[str], bool]) -> Counter[str]:
-    counts = Counter[str]()
-    for word, count in Counter(written).items():
-        if wanted(word):
-            counts[phrase(word)] += count
+def _words(text: str) -> dict[str, int]:
+    """Splitting is far quicker than matching, so only what differs is matched."""
+    counts: dict[str, int] = {}
+    for written, count in Counter(text.split()).items():
+        for word in (written,) if written.isalnum() else _WORD.findall(written):
+            counts[word] = counts.get(word, 0) + count
     return counts
+
+
+def _folded(written: Mapping[str, int], wanted: Callable[[str], bool]) -> Counter[str]:
+    counts: dict[str, int] = {}
+    for word in filter(wanted, written):
+        folded = phrase(word)
+        counts[folded] = counts.get(folded, 0) + written[word]
+    return Counter(counts)

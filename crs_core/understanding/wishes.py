@@ -26,13 +26,15 @@ _TOGETHER = re.compile(
     r"(?:mix|blend|combin)(?:e?s|ed?|ing|ation|ture)?|cross(?:ed)? (?:between|with)|hybrid|meets)\b"
     r"(?! (?:it |things )?up)"
 )
-_INSTEAD = re.compile(r"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b")
 _CORRECTION = re.compile(
     r"\b(?:actually|no wait|wait,? no|scratch that|second thoughts?|i meant?)\b"
 )
+_CHANGES = re.compile(
+    rf"\b(?:instead|rather|switch|change|forget|nvm|never ?mind)\b|{_CORRECTION.pattern}"
+)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Wish:
     """For, or against, any of the case-folded `values` under `attributes`, or else `bounds`."""
 
@@ -57,7 +59,7 @@ class Wish:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Statement:
     wish: Wish
     attitude: Attitude | None
@@ -100,7 +102,7 @@ def updated(wishes: list[Wish], said: list[Statement], text: str, narrows: bool)
     fresh = _combined(main, together) + further
     adds = _ALSO.search(text) and all(s.attitude != "asked" for s in wanted)
     narrows = narrows or together or bool(_NARROWS.search(text))
-    changes = _INSTEAD.search(text) or _CORRECTION.search(text)
+    changes = _CHANGES.search(text)
     for wish in fresh:
         rivals = [old for old in wishes if old.rivals(wish) and old.message < wish.message]
         if (narrows or wish in further) and wish.values and not changes:
@@ -119,7 +121,7 @@ def _trusted(said: list[Statement], wishes: list[Wish], text: str) -> list[State
     stated = [s.wish for s in said if not (s.guess or (s.further and s.wish.wanted))]
     outright = [s.wish for s in said if not s.guess]
     named = [s.wish for s in said if s.guess == "name"]
-    changes = _INSTEAD.search(text) or _CORRECTION.search(text) or "after all" in text
+    changes = _CHANGES.search(text) or "after all" in text
     standing = stated if changes else stated + wishes
 
     def holds(statement: Statement) -> bool:

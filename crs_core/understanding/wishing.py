@@ -7,17 +7,19 @@ from dataclasses import replace
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
-from crs_core.understanding.answers import answered
-from crs_core.understanding.attitudes import plain
+from crs_core.understanding.answers import Answers
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.bounds import Bounds
+from crs_core.understanding.clauses import plain
 from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.intents import asks_about_an_item, requests
+from crs_core.understanding.lexicon import collector_paused
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.periods import beyond
 from crs_core.understanding.ranges import Ranges
 from crs_core.understanding.references import References
 from crs_core.understanding.statements import Statements
+from crs_core.understanding.subjects import Subject, Subjects
 from crs_core.understanding.turns import merge_turns
 from crs_core.understanding.values import Values
 from crs_core.understanding.wishes import Statement, Wish, updated
@@ -65,10 +67,12 @@ _TIME = frozenset({"year", "era", "decade", "period", "age", "date"})
 
 
 class WishReader:
+    @collector_paused()
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self.values = catalog, Values(catalog)
         wordings, ranges = Wordings(catalog, self.values), Ranges(catalog)
-        self._statements, self._flags = Statements(self.values, wordings, ranges), ranges.flags
+        self._subjects, self._statements = Subjects(wordings, ranges), Statements(self.values)
+        self._answers, self._flags = Answers(self._subjects, self._statements), ranges.flags
         self._references = References(catalog, self.values, wordings)
 
     def unread(
@@ -77,7 +81,7 @@ class WishReader:
         """The user's `descriptions` that need a meaning, once each and the latest first."""
         seen = set[str]()
         for message, found in zip(reversed(messages), reversed(mentions), strict=True):
-            said = self._statements.unread(message.content, found) if message.role == "user" else []
+            said = self._subjects.unread(message.content, found) if message.role == "user" else []
             for words in reversed(said):
                 if words not in seen:
                     seen.add(words)
@@ -110,66 +114,69 @@ class WishReader:
                 offer = next((mention.key for mention in found if mention.kind == "item"), kept)
                 continue
             found = [*found, *self._references(messages, mentions, n)]
-            said = self._said(message, found, offer, meanings or {}, wishes)
+            text = plain(message.content)
+            said = self._said(message, text, found, offer, meanings or {}, wishes)
             if person := self._references.passed_over(messages, mentions, n):
                 said.append(Statement(self._statements.wish(person, "disliked"), "disliked"))
-            text, asked = plain(message.content), ""
-            if n and messages[n - 1].role == "assistant":
-                asked = messages[n - 1].content
-            further = avoiding and not offer and _WHAT_ELSE.search(plain(asked))
-            avoiding = bool(further or _WHAT_TO_AVOID.search(plain(asked)))
+            asked = messages[n - 1].content if n and messages[n - 1].role == "assistant" else ""
+            question = plain(asked) if "?" in asked else ""
+            further = avoiding and not offer and _WHAT_ELSE.search(question)
+            avoiding = bool(further or _WHAT_TO_AVOID.search(question))
             if avoiding or (refusing and _LIKEWISE.search(text)):
                 said = list(map(self._refused, said))
             elif asked:
-                said = answered(self._statements, asked, mentions[n - 1], message, said) + said
+                said = self._answers(asked, mentions[n - 1], message.content, said) + said
             refusing = bool(said) and not said[-1].wish.wanted
-            said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
-            lifted = self._lifted(text)
-            wishes = [w for w in wishes if not (w.wanted and lifted.intersection(w.attributes))]
-            narrows = not offer and bool(_WHAT_KIND.search(plain(asked)))
-            wishes = updated(wishes, said, text, narrows)[-MOST_WISHES:]
+            if wishes and (lifted := self._lifted(text)):
+                wishes = [w for w in wishes if not (w.wanted and lifted.intersection(w.attributes))]
+            if said:
+                said = [replace(s, wish=replace(s.wish, message=n)) for s in said[-MOST_WISHES:]]
+                narrows = not offer and bool(_WHAT_KIND.search(question))
+                wishes = updated(wishes, said, text, narrows)[-MOST_WISHES:]
         yield wishes
 
     def _said(
         self,
         message: Message,
+        text: str,
         found: list[Mention],
         offer: str | None,
         meanings: Mapping[str, Meaning],
         wishes: list[Wish],
     ) -> list[Statement]:
-        text = message.content
-        said = list(self._statements(text, found, meanings))
+        """`text` is the message's, made `plain`."""
+        written = message.content
+        subjects = self._subjects(written, found, meanings)
+        said = self._statements(written, subjects)
         titled = any(mention.kind == "item" for mention in found)
-        if not (titled or "?" in text) and _MENDS.search(plain(text)):
-            said = self._mended(text, found, said, wishes)
-        if offer and said and not requests(text):
-            said = [s for s in said if s.attitude or not s.guess or _A_THING.search(plain(text))]
-            terse = len(text.split()) <= TERSE_WORDS
-            pleased = _PLEASED.search(plain(text))
+        if subjects and not (titled or "?" in text) and _MENDS.search(text):
+            said = self._mended(subjects, said, wishes)
+        if offer and said and not requests(written):
+            said = [s for s in said if s.attitude or not s.guess or _A_THING.search(text)]
+            terse, pleased = len(written.split()) <= TERSE_WORDS, _PLEASED.search(text)
             said = [
                 s
                 for s in said
                 if not self._in_passing(
-                    s, not pleased and (terse or (not titled and _stands_out(s, text)))
+                    s, not pleased and (terse or (not titled and _stands_out(s, written)))
                 )
             ]
         if said and asks_about_an_item(merge_turns([message], [found])[0]):
             said = [s for s in said if s.attitude or not s.wish.wanted]
         year = self._catalog[offer].year if offer else None
-        if year and not any(s.wish.bounds for s in said) and (bounds := beyond(year, plain(text))):
+        if year and not any(s.wish.bounds for s in said) and (bounds := beyond(year, text)):
             said.append(Statement(self._statements.wish(bounds, "asked"), "asked"))
         return said
 
     def _mended(
-        self, text: str, found: list[Mention], said: list[Statement], wishes: list[Wish]
+        self, subjects: list[Subject], said: list[Statement], wishes: list[Wish]
     ) -> list[Statement]:
         """The last range, or rival to a wished name, that isn't refused is what was meant."""
         refused = {s.start for s in said if s.attitude == "disliked"}
         named = [
-            Statement(self._statements.wish(subject, "asked"), "asked", slot.start)
-            for slot, subject in self._statements.subjects(text, found)
-            if subject and slot.start not in refused
+            Statement(self._statements.wish(subject, "asked"), "asked", start)
+            for start, _, subject, guess in subjects
+            if subject and not guess and start not in refused
             if isinstance(subject, Bounds) or not self.values.is_category(subject)
         ]
         meant = [s for s in named if s.wish.bounds or any(map(s.wish.rivals, wishes))]

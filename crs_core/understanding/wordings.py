@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
+from itertools import chain, zip_longest
 
 from crs_core.data.records import Catalog, Item
 from crs_core.understanding.attributes import ITEMS_PER_CATEGORY
+from crs_core.understanding.memory import by_word
 from crs_core.understanding.nicknames import (
     CLIPPED,
     KNOWN_ITEMS,
@@ -17,7 +19,7 @@ from crs_core.understanding.nicknames import (
     misspellings,
     modifiers,
 )
-from crs_core.understanding.people import BEFORE_A_VALUE, SHORTEST_MISSPELT, People, adjoin
+from crs_core.understanding.people import BEFORE_A_VALUE, SHORTEST_MISSPELT, People, adjoins
 from crs_core.understanding.values import Values
 from crs_core.understanding.words import phrase
 
@@ -40,7 +42,7 @@ class Wordings:
         self._values = values
         # A word that the catalogue's prose has in lower case is an ordinary one.
         sample = catalog.items[:: len(catalog) // MOST_DESCRIPTIONS + 1]
-        prose = Counter(word for item in sample for word in item.description.split())
+        prose = Counter(chain.from_iterable(item.description.split() for item in sample))
         self._ordinary = {word.rstrip(".,;") for word in prose if word.islower()}
         self._spelt: dict[str, str] = {}
         for value, spelt in values.phrases.items():
@@ -52,6 +54,7 @@ class Wordings:
         self._blends = {w: two for w, two in blends(kinds).items() if prose[w] < ORDINARY_USES}
         self._short, self._forms = self._short_forms(kinds, prose), self._other_forms(kinds)
         self._idioms = _idioms(sample, kinds)
+        self._pairs = {*self._blends, *self._people.surnames}
 
     def idioms(self, text: str) -> set[int]:
         """The ends of the compounds that only look like a category, as "live action" does."""
@@ -61,28 +64,37 @@ class Wordings:
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The values that the linker leaves, with their spans, which may overlap."""
         words = list(_WORD.finditer(text))
-        folded = [phrase(word[0]).replace(" ", "") or word[0] for word in words]
-        for n, word in enumerate(words):
-            size = 1
-            while size < 3 and n + size < len(words) and adjoin(words[n + size - 1 : n + size + 1]):
-                size += 1
-            if size > 1:
-                yield from self._several(words[n : n + size], folded[n : n + size])
-            if folded[n] in self._forms:
-                yield *word.span(), self._forms[folded[n]]
-            elif folded[n] in self._blends:
-                yield from self._halves(*word.span(), folded[n])
-            elif folded[n] in self._short:
-                led = folded[max(n - (2 if len(word[0]) >= CLIPPED else 1), 0) : n]
-                if word[0].isupper() or BEFORE_A_VALUE.intersection(led):
-                    yield *word.span(), self._spelt[self._short[folded[n]]]
-            elif person := self._people.named(folded[n], words, n):
-                yield *word.span(), person
+        folded = [_folded(word[0]) for word in words]
+        for n, (first, second) in enumerate(zip_longest(folded, folded[1:])):
+            if second and self._may_pair(first, second) and adjoins(words, n):
+                end = n + 2 + adjoins(words, n + 1)
+                yield from self._several(words[n:end], folded[n:end])
+            if first in self._forms:
+                yield *words[n].span(), self._forms[first]
+            elif first in self._blends:
+                yield from self._halves(*words[n].span(), first)
+            elif first in self._short:
+                led = folded[max(n - (2 if len(words[n][0]) >= CLIPPED else 1), 0) : n]
+                if words[n][0].isupper() or BEFORE_A_VALUE.intersection(led):
+                    yield *words[n].span(), self._spelt[self._short[first]]
+            elif (person := self._people.bearer(first)) and self._people.is_named(
+                first, person, words, n
+            ):
+                yield *words[n].span(), person
         for found in _OWNER.finditer(text):
             # "Children's", "kids" and "for children" all begin "children's literature".
             owner = "children" if found[1] else (found[2] or found[3]).casefold()
             if " s " in self._values.phrases.get(value := self._forms.get(owner + "s", ""), ""):
                 yield found.start(found.lastindex or 0), found.end(), value
+
+    def _may_pair(self, first: str, second: str) -> bool:
+        """Most pairs are ordinary words, in which `_several` can find nothing."""
+        return (
+            first not in self._ordinary
+            or second not in self._ordinary
+            or (first[:2], second[:2]) in self._values.by_initials
+            or f"{first} {second}" in self._pairs
+        )
 
     def _several(
         self, words: list[re.Match[str]], folded: list[str]
@@ -121,6 +133,11 @@ class Wordings:
         }
         forms |= {form: spelt for spelt in reversed(kinds) for form in adjectives(spelt)}
         return {form: self._spelt[spelt] for form, spelt in forms.items()}
+
+
+@by_word
+def _folded(word: str) -> str:
+    return phrase(word).replace(" ", "") or word
 
 
 def _idioms(items: Sequence[Item], categories: Container[str]) -> set[tuple[str, str]]:

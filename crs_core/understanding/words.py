@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+
+from crs_core.understanding.memory import by_word
 
 Span = tuple[int, int]
 
@@ -10,13 +11,17 @@ Span = tuple[int, int]
 _UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
 _WORD = re.compile(rf"[&{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
 _PLAIN_WORD = re.compile("[A-Za-z0-9]+|&")
+_PLAIN_FOLDING = bytes(n if bytes([n]).isalnum() else ord(" ") for n in range(256)).lower()
 _NOT_LETTERS = re.compile(r"[\u0300-\u036f\s]")
 
 
 def phrase(text: str) -> str:
     """The folded words of `text`, with one space between them. "&" is the word "and"."""
     if text.isascii():
-        return " ".join(_PLAIN_WORD.findall(text.lower().replace("&", " and ")))
+        if text.isalnum():
+            return text.lower()
+        folded = text.replace("&", " and ").encode().translate(_PLAIN_FOLDING)
+        return " ".join(folded.decode().split())
     return " ".join(map(_fold, _WORD.findall(text)))
 
 
@@ -25,7 +30,7 @@ def word_spans(text: str) -> list[Span]:
     return [word.span() for word in (_PLAIN_WORD if text.isascii() else _WORD).finditer(text)]
 
 
-@lru_cache(maxsize=65_536)
+@by_word
 def _fold(word: str) -> str:
     if word == "&":
         return "and"
