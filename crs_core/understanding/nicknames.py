@@ -159,6 +159,8 @@ def _letters(*words: str) -> bytes:
 
 def _alike(typed: str, spelt: str, least: float) -> float:
     """Their likeness, or 0 if it is under `least`."""
+    if typed == spelt:
+        return 1
     a, b = _letters(typed), _letters(spelt)
     shared = min(len(a) - len(a.translate(None, b)), len(b) - len(b.translate(None, a)))
     if 2 * shared < least * (len(a) + len(b)):
