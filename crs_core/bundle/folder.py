@@ -1,5 +1,6 @@
 """Opening a bundle. This is quick, and loads no model."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,10 +34,15 @@ class Bundle:
         shown = shown_as(location)
         if not str(manifest.get("version", "")).isalnum():
             raise UserError(f"{shown}: its manifest is damaged. Copy the bundle again.")
-        for name, expected in manifest["files"].items():
+        for name in (files := manifest["files"]):
             if Path(name).is_absolute() or ".." in Path(name).parts:
                 raise UserError(f"{shown}: its manifest names {name}, which is outside the bundle.")
-            if not (folder / name).is_file() or digest(folder / name) != expected:
+        with ThreadPoolExecutor() as threads:
+            found = threads.map(
+                lambda path: path.is_file() and digest(path), map(folder.joinpath, files)
+            )
+        for name, own in zip(files, found, strict=True):
+            if own != files[name]:
                 raise UserError(f"{shown}: {name} is missing or damaged. Copy the bundle again.")
         return cls(folder, manifest, fp32)
 

@@ -8,7 +8,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import compress, islice
+from itertools import compress
 
 import torch
 from torch import Tensor
@@ -55,9 +55,8 @@ class Meanings:
         self._generic: set[str] = set()
 
     def __call__(self, said: Iterable[str]) -> dict[str, Meaning]:
-        """For the first of these descriptions, those that have a clear meaning."""
-        first = islice(said, MOST_DESCRIPTIONS) if self._kinds else ()
-        if not (asked := list(filter(self._may_tell, first))):
+        """Those of these descriptions that have a clear meaning, the weakest first."""
+        if not (self._kinds and (asked := list(filter(self._may_tell, said)))):
             return {}
         words = dict.fromkeys(word for each in asked for word in each.split())
         rare = set(filter(self._probes.is_rare, words))

@@ -1,7 +1,6 @@
 """Queries become ranked items."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -31,24 +30,30 @@ class Ranker:
         self._catalog, self._version = bundle.catalog, bundle.version
         self._model = StoredRecommender(bundle, best_device())
         self._probes = Probes(self._model)
-        self._rules = bundle.recipe.chat.rules
         self._filters = Filters(bundle.catalog)
         self._sequels = Sequels(bundle.catalog)
         wishes = WishReader(bundle.catalog)
         self._obeying = Obeying(self._filters, wishes.values.categories)
-        self._read: Callable[[Sequence[Message]], Reading]
+        self._linker, self._rules = bundle.linker, bundle.recipe.chat.rules
         if self._rules:
-            meanings = Meanings(self._probes, bundle.catalog, wishes.values.categories)
-            reader = Reader(bundle.linker, wishes, self._probes)
-            self._read = lambda chat: reader.read(each := reader.link(chat), meanings(each.unread))
-        else:
-            self._read = partial(read_plainly, linker=bundle.linker)
+            self._reader = Reader(bundle.linker, wishes, self._probes)
+            self._meanings = Meanings(self._probes, bundle.catalog, wishes.values.categories)
 
     def rank(self, queries: Sequence[Query]) -> list[Recommendation]:
         """The queries must have passed `Query.check`."""
-        readings = [self._read([m.record(self._catalog) for m in q.messages]) for q in queries]
+        readings = self._read([[m.record(self._catalog) for m in q.messages] for q in queries])
         scores, type_scores = self._model.predict([reading.heard for reading in readings])
         return list(map(self._recommendation, queries, readings, scores, type_scores))
+
+    def _read(self, chats: Sequence[Sequence[Message]]) -> list[Reading]:
+        if not self._rules:
+            return [read_plainly(chat, self._linker) for chat in chats]
+        linked = list(map(self._reader.link, chats))
+        found = self._meanings(dict.fromkeys(words for each in linked for words in each.unread))
+        return [
+            self._reader.read(each, {w: found[w] for w in found if w in each.unread})
+            for each in linked
+        ]
 
     def _recommendation(
         self, query: Query, reading: Reading, scores: Tensor, type_scores: Tensor
