@@ -37,8 +37,13 @@ def table(trials: Sequence[Trial]) -> str:
         score = "" if trial.score is None else f"{trial.score:.2f}"
         values = (shown(trial.settings[key]).replace("|", r"\|") for key in keys)
         rows.append([str(trial.number), score, _state(trial), *values])
+    return markdown(rows)
+
+
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row is the header."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
+    rows = [rows[0], ["-" * width for width in widths], *rows[1:]]
     return "".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows)
 
 
