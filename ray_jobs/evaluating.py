@@ -1,7 +1,8 @@
 """Evaluation on several workers, each with its own copy of the bundle."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import ray
@@ -11,12 +12,15 @@ from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.evaluation.spreading import R, Spread
 from crs_core.inference.pipeline import Pipeline
+from ray_jobs.bundles import fetched
 from ray_jobs.cluster.capacity import plan_scale
 from ray_jobs.runtime import cluster
 
 RETRIES = 3
 
+# A worker holds one bundle at a time, and the next one frees its memory and its download.
 _loaded: dict[str, Pipeline] = {}
+_download = ExitStack()
 
 
 @contextmanager
@@ -57,12 +61,13 @@ def _work(
 ) -> R:
     import torch
 
-    import crs_core
-
     if version not in _loaded:
         torch.set_num_threads(threads)
+        _loaded.clear()
+        _download.close()
         try:
-            _loaded[version] = crs_core.load(locate(), fp32)
+            bundle = _download.enter_context(fetched(locate()))
+            _loaded[version] = Pipeline(replace(bundle, fp32=fp32))
         except UserError as error:
             raise UserError(f"On a worker: {error} Every node must reach the bundle.") from None
     if _loaded[version].bundle.version != version:
