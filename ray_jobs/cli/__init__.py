@@ -11,6 +11,7 @@ from ray_jobs.cli.doctor import doctor
 from ray_jobs.cli.evaluate import evaluate
 from ray_jobs.cli.prepare import prepare
 from ray_jobs.cli.recommend import recommend
+from ray_jobs.cli.reproduce import reproduce
 from ray_jobs.cli.serve import serve
 from ray_jobs.cli.sweep import sweep
 from ray_jobs.cli.train import train
@@ -23,7 +24,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verb in (prepare, train, sweep, evaluate, update, recommend, chat, serve, doctor, demo):
+VERBS = (prepare, train, sweep, evaluate, reproduce, update, recommend, chat, serve, doctor, demo)
+for verb in VERBS:
     app.command()(verb)
 
 
