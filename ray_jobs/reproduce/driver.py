@@ -121,7 +121,7 @@ class _Work:
         with (
             self.shelf.run_of(model) as run,
             fetched(location) as bundle,
-            on_workers(partial(str, location), bundle.version, self.workers) as spread,
+            on_workers(partial(str, location), bundle, self.workers) as spread,
         ):
             replies = self.study.replies
             scores = examine_bundle(Pipeline(bundle), dataset, split, replies, None, spread).scores

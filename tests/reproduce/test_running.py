@@ -74,15 +74,16 @@ def test_clicks_tables_have_each_bundles_scores_beside_the_papers(click, home, d
     assert printed.strip() == (home / "click/tables.md").read_text().strip()
 
 
-def test_the_papers_bundle_reads_no_wish_and_keeps_its_draft(click, home, bundle):
+def test_the_papers_bundle_reads_no_wish_keeps_its_draft_and_has_no_int8(click, home, bundle):
     def traced(folder):
         query = make_query(ChatQuery, "I want something by Northforge")
         (answer, trace), *_ = crs_core.load(folder).trace_all([query])
-        return bool(answer.constraints), answer.reply.split() == trace.draft.text.split()
+        replaced = answer.reply.split() != trace.draft.text.split()
+        return bool(answer.constraints), replaced, any(folder.rglob("*.onnx"))
 
     model = rows(home / "click", 0)["CLICK"]["model"]
-    assert traced(home / "click/bundles" / model) == (False, True)
-    assert traced(bundle) == (True, False)
+    assert traced(home / "click/bundles" / model) == (False, False, False)
+    assert traced(bundle) == (True, True, True)
 
 
 def test_a_folder_is_for_one_paper_at_one_size(click, home, dataset):
