@@ -26,7 +26,7 @@ _OUTRIGHT = re.compile(r"\b(recommend|suggest|looking for|similar|like it|(what|
 _COMPARISON = re.compile(
     r"\b(like \w|some\b|best|next|after|what else|other|as \w+ as it|(do|should) i (go|start)|"
     r"(besides|except|(apart|aside) from|instead of|(that is ?n['’o]?t|but not)) it\b|"
-    r"what(['’]?s| is) (good|new|worth)(?! about)|there (an?|one|any)\b.*\b(with|that has))"
+    r"what(['’]?s| is) (good|new)(?! about)|there (an?|one|any)\b.*\b(with|that has))"
 )
 # These outweigh a request's words, as in "Can you tell me something about it?".
 _OF_IT = re.compile(

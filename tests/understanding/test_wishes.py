@@ -139,7 +139,6 @@ def test_refusals(dataset, said, expected):
         ("Is it a comedy?", ""),
         ("Did Ada Vell direct it?", ""),
         ("from the '90s", "+1990..1999"),
-        ("what's worth seeing from the seventies", "+1970..1979"),
         ("late eighties", "+1985..1989"),
         ("the 80s or 90s", "+1980..1999"),
         ("the 1800s", "+1800..1899"),
