@@ -1,10 +1,14 @@
+import subprocess
+import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from crs_core.errors import UserError
 from crs_core.recipes import flatten, load_recipe, shipped_recipes
-from crs_core.recipes.options import Recipe
+from crs_core.recipes.options import GeneratorName, Recipe
+from crs_core.sections import GeneratorOptions, Schedule
 
 
 def test_the_shipped_recipes_load():
@@ -39,6 +43,8 @@ def test_settings_beat_the_file_which_beats_its_base(tmp_path):
         ("default", "recommender.lr=.nan", "recommender.lr"),
         ("default", "encoder.name=[", "not valid YAML"),
         ("default", "encoder.context=history", "needs recommender.cues=\\[]"),
+        ("knoformer", "generators=knoformer,click", "needs generators=knoformer"),
+        ("knoformer", "generators=[]", "needs generators=knoformer"),
         ("default", "contrastive.accumulation=2", "negatives are the whole batch's"),
         ("default", "knoformer.accumulation=2", "baseline is the whole batch's"),
     ],
@@ -52,3 +58,28 @@ def test_the_manual_lists_every_option():
     manual = (Path(__file__).parents[1] / "docs" / "recipes.md").read_text()
     for key in flatten(Recipe().model_dump()):
         assert f"`{key}`" in manual or f"`{key.partition('.')[2]}`" in manual, key
+
+
+def test_the_stages_are_the_sections_with_a_schedule():
+    from crs_core.training.plan import STAGES
+
+    scheduled = [key for key, section in Recipe() if isinstance(section, Schedule)]
+    assert [stage.name for stage in STAGES] == scheduled
+
+
+def test_the_generators_are_the_sections_with_a_loader():
+    loadable = {key for key, section in Recipe() if isinstance(section, GeneratorOptions)}
+    assert set(get_args(GeneratorName)) == loadable
+
+
+def test_recipes_bundles_and_the_replier_import_no_model(recommender_bundle):
+    code = f"""
+import sys, crs_core, crs_core.data.formats, crs_core.recipes
+crs_core.recipes.load_recipe("smoke")
+assert not crs_core.load({str(recommender_bundle)!r}).replier.writers
+print(*sys.modules)
+"""
+    root = Path(__file__).parents[1]
+    imported = subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True).split()
+    slow = {"torch", "transformers", "sklearn", "scipy", "nltk", "pandas", "pyarrow.compute"}
+    assert not slow & {*imported}

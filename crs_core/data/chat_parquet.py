@@ -5,7 +5,6 @@ from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from crs_core.data.parquet import opened
@@ -38,9 +37,9 @@ def read_chats(path: Path, split: Split) -> list[Conversation]:
     chats: list[Conversation] = []
     with opened(path, read_dictionary=[_PIECES]) as file:
         for group in range(file.num_row_groups):
-            wanted = pc.equal(file.read_row_group(group, ["split"])["split"], split)
-            if pc.any(wanted).as_py():
-                chats += _chats(file.read_row_group(group).filter(wanted), split)
+            # `write_chats` starts a group for each split.
+            if file.read_row_group(group, ["split"])["split"][0].as_py() == split:
+                chats += _chats(file.read_row_group(group), split)
     # Decoding takes several times the result's size, which Arrow would keep for reuse.
     pa.default_memory_pool().release_unused()
     return chats
@@ -93,4 +92,4 @@ def _pools(lists: pa.ListArray) -> Iterator[tuple[str, ...]]:
     texts = lists.values.dictionary.to_numpy(zero_copy_only=False)
     rows = lists.values.indices.to_numpy()
     for start, end in pairwise(lists.offsets.to_pylist()):
-        yield tuple(texts[rows[start:end]].tolist())
+        yield tuple(texts[rows[start:end]].tolist()) if start < end else ()

@@ -10,10 +10,10 @@ from crs_core.evaluation.cases import ScoredTurn
 from crs_core.evaluation.replies import f1, f1_interval, reply_scores
 from crs_core.evaluation.selection import Choice, selection_scores
 from crs_core.evaluation.spreading import Spread, chunked
+from crs_core.grounding.records import LossReporter
 from crs_core.inference.pipeline import REPLY_BATCH, Pipeline
 from crs_core.inference.replying import Trace
 from crs_core.inference.schema import Author, ChatQuery
-from crs_core.knoformer.model import Knoformer
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ def generation_scores(
 def _reply(
     pipeline: Pipeline, chunk: Sequence[tuple[ChatQuery, str]]
 ) -> tuple[list[Trace], list[tuple[float, int]]]:
-    """With Knoformer's loss on the true replies, given the pieces that it chose without them."""
+    """With the loss on the true replies, given the pieces that were chosen without them."""
     queries, said = zip(*chunk, strict=True)
     traces, losses = [trace for _, trace in pipeline.trace_all(queries)], []
-    if isinstance(model := pipeline.replier.writers.get(queries[0].generator), Knoformer):
+    if isinstance(model := pipeline.replier.writers.get(queries[0].generator), LossReporter):
         situations, drafts = [t.situation for t in traces], [t.draft for t in traces]
         for start in range(0, len(traces), REPLY_BATCH):
             rows = slice(start, start + REPLY_BATCH)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, get_args
+from typing import Literal, Protocol, get_args, runtime_checkable
 
 from crs_core.data.facts import Fact, sentences
 from crs_core.data.records import Item
@@ -93,6 +93,16 @@ class Writer(Protocol):
 
         A row that is not `wanted` is decoded no further.
         """
+
+
+@runtime_checkable
+class LossReporter(Protocol):
+    """A `Writer` whose perplexity can be scored."""
+
+    def loss(
+        self, situations: Sequence[Situation], drafts: Sequence[Draft], replies: Sequence[str]
+    ) -> tuple[float, int]:
+        """The true replies' summed loss and their tokens, given the drafts' pieces."""
 
 
 def settled(text: str) -> str:

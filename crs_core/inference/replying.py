@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import cast
 
 from crs_core.bundle.folder import Bundle
-from crs_core.click.generator.model import Generator
-from crs_core.click.generator.writer import ClickWriter
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import NOTHING_FITS, NOTHING_LEFT
 from crs_core.grounding.reasons import reasons, with_answers
@@ -14,10 +13,7 @@ from crs_core.grounding.records import Draft, Piece, Situation, Wanted, Writer, 
 from crs_core.grounding.release import Release
 from crs_core.grounding.situations import Situations
 from crs_core.inference.briefing import Brief, Reply
-from crs_core.inference.device import best_device
 from crs_core.inference.schema import Author, Knowledge
-from crs_core.knoformer.model import Knoformer
-from crs_core.recipes.options import GeneratorName
 from crs_core.understanding.restarts import since_restart
 from crs_core.understanding.turns import read_turns
 
@@ -64,7 +60,10 @@ class Replier:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle, self._linker = bundle, bundle.linker
         self._situations, self._checker = Situations(bundle.catalog), Checker(bundle.linker)
-        self.writers = {name: _load(name, bundle) for name in bundle.generators}
+        self.writers: dict[Author, Writer] = {
+            name: resolve_name(bundle.recipe.generator(name).loader)(bundle)
+            for name in bundle.generators
+        }
 
     def reply(self, briefs: Sequence[Brief]) -> list[Reply]:
         last = dict(self.stream(briefs))
@@ -138,9 +137,3 @@ def _knowledge(piece: Piece) -> Knowledge:
         index=piece.index,
         item=piece.item.id if piece.item else None,
     )
-
-
-def _load(name: GeneratorName, bundle: Bundle) -> Writer:
-    if name == "knoformer":
-        return Knoformer.load(bundle.folder, bundle.recipe).to(best_device())
-    return ClickWriter(Generator.load(bundle.folder, bundle.recipe).to(best_device()))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crs_core.recipes.options import Schedule
+from crs_core.sections import Schedule
 
 BUCKET_BATCHES = 8
 

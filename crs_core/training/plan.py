@@ -4,22 +4,18 @@ import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
-from crs_core.click.stages import ContrastiveStage, ExplainerStage, RationaleStage, RecommenderStage
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
-from crs_core.knoformer.stage import KnoformerStage
 from crs_core.recipes import decisive
 from crs_core.recipes.options import Recipe
+from crs_core.sections import Schedule
 from crs_core.training.stage import Stage
 
-STAGES: tuple[type[Stage[Any]], ...] = (
-    ContrastiveStage,
-    RecommenderStage,
-    RationaleStage,
-    ExplainerStage,
-    KnoformerStage,
+STAGES: tuple[type[Stage[Any]], ...] = tuple(
+    resolve_name(section.stage) for _, section in Recipe() if isinstance(section, Schedule)
 )
 
 
@@ -53,12 +49,11 @@ class Plan:
 def plan_stages(recipe: Recipe, dataset: Dataset) -> Plan:
     planned: dict[str, PlannedStage] = {}
     skipped = {}
-    for stage in STAGES:
-        if not stage.wanted(recipe):
-            continue
+    wanted = [stage for stage in STAGES if stage.wanted(recipe)]
+    for stage in wanted:
         _, what = stage.needs
         if stage.needs_catalog and not dataset.counts["catalog"]:
-            if recipe.require_inputs or not KnoformerStage.wanted(recipe):
+            if recipe.require_inputs or all(other.needs_catalog for other in wanted):
                 raise UserError(
                     f"The {stage.name} stage needs a catalogue, and the dataset has none. Add one "
                     "with `crs prepare --catalog`, or train the `knoformer` recipe."

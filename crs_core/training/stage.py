@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from crs_core.bundle.folder import Bundle
 from crs_core.data.dataset import Dataset
 from crs_core.places import Place
-from crs_core.recipes.options import Recipe, Schedule
+from crs_core.recipes.options import Recipe
+from crs_core.sections import Schedule
 
 Example = TypeVar("Example")
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import prepare
 from crs_core.errors import UserError
 from crs_core.recipes import load_recipe
-from crs_core.recipes.options import Schedule
+from crs_core.sections import Schedule
 from crs_core.training.batches import BatchPlan
 from crs_core.training.plan import plan_stages
 from tests.toy import write_files
