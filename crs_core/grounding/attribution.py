@@ -6,7 +6,7 @@ from typing import Literal
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Item
-from crs_core.grounding.claims import CLAIM, ITEM, Claim, Naming, Reading
+from crs_core.grounding.claims import CLAIM, ITEM, Claim, Naming, Parse
 
 # These read masked text, where \x01 is an item, \x02 a claim and \x03 an attribute's name.
 _PRONOUN = re.compile(r"\b(?:it|its|this|that one)\b")
@@ -46,7 +46,8 @@ _OBJECT = re.compile(
     r"\bits \x03+ (?:is|are) ([^\W\d_]+(?: [^\W\d_]+)??|\x01+|\x04+)(?=[.,!]|$| and\b)"
 )
 
-Stance = Literal["main", "like", "aside", "user"]
+Footing = Literal["main", "like", "aside", "user"]
+"""Whether a named item is the topic, is likened to it, is set apart, or is the user's."""
 Role = tuple[str, ...]
 """The attributes that one word may mean, as "price" may `list_price` or `sale_price`."""
 
@@ -66,30 +67,30 @@ class Statement:
 class Attribution:
     """`before` is the item that was being spoken of when the sentence began."""
 
-    def __init__(self, reading: Reading, before: Item | None, subject: Item | None) -> None:
-        self._reading = reading
+    def __init__(self, parse: Parse, before: Item | None, subject: Item | None) -> None:
+        self._parse = parse
         self._before = before
         self._subject = subject
         # Lower case lengthens "İ", and offsets must hold.
-        self._text = text = reading.masked.replace("İ", "I").lower()
+        self._text = text = parse.masked.replace("İ", "I").lower()
         self._pronouns = list(_PRONOUN.finditer(text))
         self._user = [self._clause(found) for found in _USER.finditer(text)]
-        self._stances = [(naming, self._stance(naming)) for naming in reading.namings]
+        self._footings = [(naming, self._footing(naming)) for naming in parse.namings]
 
     @property
     def after(self) -> Item | None:
         """The item being spoken of once the sentence ends."""
-        named = [naming.item for naming in self._reading.namings]
+        named = [naming.item for naming in self._parse.namings]
         return self._main(len(self._text)) or self._before or (named[-1] if named else None)
 
     @property
     def personal(self) -> bool:
         """Whether the sentence is about the speakers, and not about an item."""
-        return not (self._pronouns or self._stances) and self._text.startswith(("i ", "i'", "i’"))
+        return not (self._pronouns or self._footings) and self._text.startswith(("i ", "i'", "i’"))
 
     def statements(self) -> list[Statement]:
-        claims = self._reading.claims
-        roles = self._roles() if self._reading.attributes else [()] * len(claims)
+        claims = self._parse.claims
+        roles = self._roles() if self._parse.attributes else [()] * len(claims)
         return [
             Statement(
                 claim,
@@ -106,8 +107,8 @@ class Attribution:
         return [
             Statement(claim, self._items(claim), (names,))
             for found in _OBJECT.finditer(self._text)
-            for claim in [Claim("name", *found.span(1), self._reading.text[slice(*found.span(1))])]
-            for start, _, names in self._reading.attributes
+            for claim in [Claim("name", *found.span(1), self._parse.text[slice(*found.span(1))])]
+            for start, _, names in self._parse.attributes
             if found.start() < start < found.end()
         ]
 
@@ -115,7 +116,7 @@ class Attribution:
         end = _USER_END.search(self._text, opening.end())
         return range(opening.start(), end.start() if end else len(self._text))
 
-    def _stance(self, naming: Naming) -> Stance:
+    def _footing(self, naming: Naming) -> Footing:
         text, start = self._text, naming.start
         if _UNLIKE.search(text, 0, start):
             return "aside"
@@ -130,35 +131,35 @@ class Attribution:
         return "main"
 
     def _main(self, position: int) -> Item | None:
-        named = [n.item for n, stance in self._stances if stance == "main" and n.start < position]
+        named = [n.item for n, f in self._footings if f == "main" and n.start < position]
         return named[-1] if named else None
 
     def _items(self, claim: Claim) -> tuple[Item, ...]:
         if self._user and self._about_user(claim):
             return ()
-        if not self._stances:
+        if not self._footings:
             return (self._before,) if self._before else ()
         text = self._text
-        earlier = [(n, stance) for n, stance in self._stances if n.start < claim.start]
+        earlier = [(n, footing) for n, footing in self._footings if n.start < claim.start]
         pronouns = [found for found in self._pronouns if found.start() < claim.start]
         items = [self._main(claim.start)]
         if earlier and not (pronouns and pronouns[-1].start() > earlier[-1][0].start):
-            nearest, stance = earlier[-1]
-            if stance == "main":
+            nearest, footing = earlier[-1]
+            if footing == "main":
                 items = self._listed([naming for naming, _ in earlier])
             elif _RELATIVE.match(text, nearest.end) or (
-                stance == "aside" and not _TURN.search(text, nearest.end, claim.start + 1)
+                footing == "aside" and not _TURN.search(text, nearest.end, claim.start + 1)
             ):
                 return (nearest.item,)
         elif pronouns and pronouns[-1][0] == "this":
             items = [self._subject or items[0]]
         if items == [None]:
-            later = (n.item for n, s in self._stances if s == "main" and n.start > claim.start)
+            later = (n.item for n, f in self._footings if f == "main" and n.start > claim.start)
             items = [(None if pronouns else next(later, None)) or self._before or self.after]
         who = _WHO.match(text, claim.end)
-        for naming, stance in self._stances:
+        for naming, footing in self._footings:
             if (who and claim.end < naming.start < who.end()) or (
-                stance == "like" and self._compared(claim, naming)
+                footing == "like" and self._compared(claim, naming)
             ):
                 items.append(naming.item)
         return tuple(item for item in items if item)
@@ -192,7 +193,7 @@ class Attribution:
         return [naming.item for naming in earlier[first if plural or both else -1 :]]
 
     def _roles(self) -> list[tuple[Role, ...]]:
-        claims, text = self._reading.claims, self._text
+        claims, text = self._parse.claims, self._text
         own = [self._role_before(claim) or self._role_after(claim) for claim in claims]
         listed = [
             n
@@ -208,7 +209,7 @@ class Attribution:
         return own
 
     def _role_before(self, claim: Claim) -> tuple[Role, ...]:
-        spans = [span for span in self._reading.attributes if span[1] <= claim.start]
+        spans = [span for span in self._parse.attributes if span[1] <= claim.start]
         if not spans:
             return ()
         start, end, _ = spans[-1]
@@ -227,7 +228,7 @@ class Attribution:
         return (spans[-1][2],)
 
     def _role_after(self, claim: Claim) -> tuple[Role, ...]:
-        spans = [span for span in self._reading.attributes if span[0] >= claim.end]
+        spans = [span for span in self._parse.attributes if span[0] >= claim.end]
         if not spans or not _FOLLOWS.fullmatch(self._text, claim.end, spans[0][0]):
             return ()
         paired = len(spans) > 1 and self._text[spans[0][1] : spans[1][0]] == " and "
@@ -237,7 +238,7 @@ class Attribution:
         if (
             (claim.written.islower() and " " not in claim.written)
             or spans[0][2] == (YEAR,)
-            or self._reading.text.endswith("ing", 0, end)
+            or self._parse.text.endswith("ing", 0, end)
             or _GOES_ON.match(self._text, end)
         ):
             return ()

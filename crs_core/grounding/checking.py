@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 
-from crs_core.data.facts import YEAR, item_facts, sentences
+from crs_core.data.facts import item_facts, sentences
 from crs_core.data.records import Item
-from crs_core.grounding.attribution import Attribution, Role, Statement
-from crs_core.grounding.claims import Claim, Reader, Reading
+from crs_core.grounding.attribution import Attribution, Statement
+from crs_core.grounding.claims import Claim, Parse, Parser
 from crs_core.grounding.evidence import Evidence, evidence, root
 from crs_core.grounding.ordinary import GRAMMAR, ORDINARY_STEMS, ordinary
-from crs_core.grounding.plain import fact_sentence
 from crs_core.grounding.records import UNSPELT, Piece, Situation
+from crs_core.grounding.support import has_value, in_role, names_title, row_of, supports
+from crs_core.grounding.wording import fact_sentence
 from crs_core.understanding.attributes import attributes_named, stem
 from crs_core.understanding.flags import Flags
 from crs_core.understanding.linker import Linker
@@ -38,9 +39,9 @@ class Checker:
 
     def __init__(self, linker: Linker) -> None:
         self.linker = linker
-        self.reader, self.flags = Reader(linker), Flags(linker.catalog)
-        self.prices = tuple(n for n, _ in attributes_named("price cost", self.reader.attributes))
-        self.dates = tuple(n for n, _ in attributes_named("year date", self.reader.attributes))
+        self.parser, self.flags = Parser(linker), Flags(linker.catalog)
+        self.prices = tuple(n for n, _ in attributes_named("price cost", self.parser.attributes))
+        self.dates = tuple(n for n, _ in attributes_named("year date", self.parser.attributes))
         self.linked = lru_cache(maxsize=1024)(self._linked)
 
     def start(self, situation: Situation, chosen: Sequence[Piece]) -> "Check":
@@ -84,20 +85,20 @@ class Check:
             return True
         if self._speaks_of_a_flag(sentence):
             return self._states_a_flag(words)
-        reading = self._read(sentence)
+        parse = self._parse(sentence)
         # "Its star, A, is A's favourite" has only true names, and is how a small model rambles.
-        names = [c.key for c in reading.claims if c.key in self._checker.reader.proper_values]
+        names = [c.key for c in parse.claims if c.key in self._checker.parser.proper_values]
         if len(set(names)) < len(names):
             return False
-        attribution = Attribution(reading, self._spoken_of, self._situation.subject)
-        statements = attribution.statements() if reading.claims else []
-        if reading.attributes:
+        attribution = Attribution(parse, self._spoken_of, self._situation.subject)
+        statements = attribution.statements() if parse.claims else []
+        if parse.attributes:
             predicates = attribution.predicates()
             statements += [s for s in predicates if not ordinary(phrase(s.claim.written))]
         after = attribution.after
         if not all(self._holds(statement, after) for statement in statements):
             return False
-        if after and not attribution.personal and self._invents(reading, after):
+        if after and not attribution.personal and self._invents(parse, after):
             return False
         self._spoken_of, self._quoting = after, None
         return True
@@ -130,12 +131,12 @@ class Check:
         texts = [piece.text for piece in self._chosen]
         return [*map(evidence, texts), *(evidence(t.text) for t in reversed(self._situation.turns))]
 
-    def _read(self, sentence: str) -> Reading:
+    def _parse(self, sentence: str) -> Parse:
         first = [self._spoken_of] if self._spoken_of else []
         items = first + [item for item in self.items if item is not self._spoken_of]
         described = first + [item for item in items[len(first) :] if item.title in sentence]
         quotes = [quote for item in described for quote in _quotes(item.description)]
-        return self._checker.reader.read(sentence, items, quotes)
+        return self._checker.parser.parse(sentence, items, quotes)
 
     def _quoted(self, sentence: str, words: str) -> bool:
         """Whether it is taken word for word from a description or from the request."""
@@ -164,15 +165,15 @@ class Check:
     def _holds(self, statement: Statement, spoken_of: Item | None) -> bool:
         claim = statement.claim
         if claim.kind == "title" and not statement.roles:
-            rows = [_row(item) for item in (*statement.items, spoken_of) if item]
-            return any(_names_title(text, claim) for text in (*rows, *self._context))
+            rows = [row_of(item) for item in (*statement.items, spoken_of) if item]
+            return any(names_title(text, claim) for text in (*rows, *self._context))
         if statement.items and not statement.denied:
             return all(self._true_of(item, statement) for item in statement.items)
-        if statement.denied and any(_has_value(item, statement) for item in statement.items):
+        if statement.denied and any(has_value(item, statement) for item in statement.items):
             return False
         if spoken_of is None:
             return self._in_open_chat(claim)
-        return any(_supports(text, claim) for text in (_row(spoken_of), *self._context)) or any(
+        return any(supports(text, claim) for text in (row_of(spoken_of), *self._context)) or any(
             claim.key in turn.values for turn in self._situation.turns
         )
 
@@ -184,15 +185,15 @@ class Check:
         if not roles and claim.money and self._checker.prices:
             # Unless the row itself writes that sum, as a description may for a part.
             roles = (
-                () if claim.money + claim.written in _row(item).text else (self._checker.prices,)
+                () if claim.money + claim.written in row_of(item).text else (self._checker.prices,)
             )
         twins = (p.item for p in self._chosen if p.item and p.item is not item)
         for row in (item, *(twin for twin in twins if twin.name == item.name)):
-            if _supports(_row(row), claim) and all(_in_role(row, claim, role) for role in roles):
+            if supports(row_of(row), claim) and all(in_role(row, claim, role) for role in roles):
                 return True
         return any(
             note.may_be_about(item)
-            and _supports(note.said, claim)
+            and supports(note.said, claim)
             and (claim.kind == "number" or all(attributes_named(note.said.text, r) for r in roles))
             for note in self._notes
         )
@@ -200,11 +201,11 @@ class Check:
     def _in_open_chat(self, claim: Claim) -> bool:
         """With no item in play, a name may be inflected, and a category is just a word."""
         texts = self._context
-        if any(_supports(text, claim) for text in texts):
+        if any(supports(text, claim) for text in texts):
             return True
         if claim.kind == "number":
             return False
-        if claim.kind == "value" and claim.key not in self._checker.reader.proper_values:
+        if claim.kind == "value" and claim.key not in self._checker.parser.proper_values:
             return not claim.written[0].isupper() or claim.start == 0
         words = [word for word in phrase(claim.written).split() if word not in GRAMMAR]
         if not words or not all(any(root(w) in text.roots for text in texts) for w in words):
@@ -216,64 +217,22 @@ class Check:
             for a, b in pairwise(words)
         )
 
-    def _invents(self, reading: Reading, spoken_of: Item) -> bool:
+    def _invents(self, parse: Parse, spoken_of: Item) -> bool:
         """Whether it has more content words from nowhere than a paraphrase would."""
-        words = phrase(reading.masked).split()
+        words = phrase(parse.masked).split()
         unknown = {stem(w) for w in words if len(w) >= SHORTEST_CONTENT_WORD} - ORDINARY_STEMS
         if len(unknown) <= MOST_UNSUPPORTED_WORDS:
             return False
-        items = (spoken_of, *(naming.item for naming in reading.namings))
+        items = (spoken_of, *(naming.item for naming in parse.namings))
         # Not the other pieces, nor earlier replies: they hold other items' descriptions.
         said = (evidence(turn.text) for turn in self._situation.turns if turn.role == "user")
-        for text in chain(map(_row, items), (note.said for note in self._notes), said):
+        for text in chain(map(row_of, items), (note.said for note in self._notes), said):
             unknown -= text.stems
             if len(unknown) <= MOST_UNSUPPORTED_WORDS:
                 return False
         return True
 
 
-def _row(item: Item) -> Evidence:
-    values = (value for values in item.attributes.values() for value in values)
-    return evidence("\n".join((item.name, *values, item.description)))
-
-
-def _values(item: Item, role: Role) -> list[str]:
-    year = [str(item.year)] if YEAR in role and item.year is not None else []
-    return [*year, *(value for name in role for value in item.attributes.get(name, ()))]
-
-
 @lru_cache(maxsize=4096)
 def _quotes(description: str) -> list[str]:
     return [text.rstrip(".!?") for text in sentences(description) if text.count(" ") > 1]
-
-
-def _supports(text: Evidence, claim: Claim) -> bool:
-    if claim.kind == "number":
-        return text.has_number(claim.written)
-    words = phrase(claim.written)
-    if claim.kind == "value":
-        return text.has(words) or text.has(phrase(claim.key))
-    return text.has_name(words)
-
-
-def _in_role(item: Item, claim: Claim, role: Role) -> bool:
-    values = "\n".join(_values(item, role))
-    if claim.kind == "number" and values and not any(map(str.isdigit, values)):
-        # "Published 1999" doesn't make 1999 the publisher.
-        return True
-    return _supports(evidence(values), claim)
-
-
-def _has_value(item: Item, statement: Statement) -> bool:
-    if statement.roles:
-        return all(
-            _supports(evidence("\n".join(_values(item, r))), statement.claim)
-            for r in statement.roles
-        )
-    return statement.claim.key in item.values
-
-
-def _names_title(text: Evidence, claim: Claim) -> bool:
-    """A description's "aliens" is no licence to recommend "Aliens"."""
-    marked = claim.start > 0 and not claim.written.islower()
-    return text.has(phrase(claim.written)) and (not marked or claim.written in text.text)

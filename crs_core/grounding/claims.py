@@ -10,6 +10,7 @@ from typing import Literal
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Item
 from crs_core.grounding.evidence import DIGITS, NUMBER_WORDS
+from crs_core.grounding.naming import opens_sentence, places
 from crs_core.grounding.ordinary import GRAMMAR, ordinary
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.linker import Linker, Mention
@@ -22,7 +23,6 @@ MOST_DESCRIPTIONS = 5000
 
 _MASKS = re.compile("[\x01-\x04]")
 _YEAR = re.compile(r" *[(\[] *(-?\d{3,4}) *[)\]]$")
-_OPENING = re.compile(r"(?:^|[.!?…:;\n\x04]|[-–—] )[^\w\x01-\x03]*$")
 _TOKEN = re.compile(r"[^\W\d_]\w*(?:['’](?!(?:s|d|m|t|ll|re|ve)\b)\w+)?")
 _DIGITS = re.compile(DIGITS)
 # "One" and "two" count the reply's own suggestions more often than they state a fact.
@@ -62,7 +62,7 @@ class Naming:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Parse:
     """`masked` is as long as `text`. Everything is in the order written."""
 
     text: str
@@ -72,23 +72,12 @@ class Reading:
     attributes: list[tuple[int, int, tuple[str, ...]]]
 
 
-def places(name: str, text: str) -> Iterator[int]:
-    """Where `name` stands whole. An ordinary word that opens a sentence, as "It" may, is none."""
-    start = text.find(name) if name else -1
-    while start >= 0:
-        end = start + len(name)
-        joined = _joined(text[start - 1 : start], name[0]) or _joined(name[-1], text[end : end + 1])
-        if not (joined or (name.isalpha() and ordinary(name.lower()) and _opens(text, start))):
-            yield start
-        start = text.find(name, end)
-
-
-class Reader:
+class Parser:
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
         self.attributes = tuple(dict.fromkeys((*linker.catalog.attributes, YEAR)))
 
-    def read(self, sentence: str, items: Sequence[Item], quotes: Sequence[str]) -> Reading:
+    def parse(self, sentence: str, items: Sequence[Item], quotes: Sequence[str]) -> Parse:
         """`items` are those in play, likeliest first. `quotes` are passed over where they stand."""
         text = masked = _MASKS.sub(" ", sentence)
         for quote in quotes:
@@ -113,7 +102,7 @@ class Reader:
                 masked = _mask(masked, claim.start, claim.end, CLAIM)
         namings.sort(key=lambda naming: naming.start)
         claims.sort(key=lambda claim: claim.start)
-        return Reading(text, masked, namings, claims, attributes)
+        return Parse(text, masked, namings, claims, attributes)
 
     @cached_property
     def proper_values(self) -> frozenset[str]:
@@ -165,7 +154,8 @@ class Reader:
         if not dated:
             if not any(map(str.isalpha, written)):
                 return None
-            unmarked = written[1:].islower() and (written[0].islower() or _opens(text, start))
+            first_unmarked = written[0].islower() or opens_sentence(text, start)
+            unmarked = first_unmarked and written[1:].islower()
             if unmarked and (ordinary(phrase(written)) or self._is_attribute(written)):
                 return None
         if mention.kind == "value":
@@ -185,7 +175,7 @@ class Reader:
 
     def _names(self, masked: str) -> Iterator[Claim]:
         for run in _capitalised_runs(masked):
-            if _opens(masked, run[0].start()) and not self._opens_with_name(run, masked):
+            if opens_sentence(masked, run[0].start()) and not self._opens_with_name(run, masked):
                 run = run[1:]
             if not all(word[0].lower() in GRAMMAR for word in run) or (
                 # A size or a grade.
@@ -244,15 +234,6 @@ def _find_quote(quote: str, text: str) -> int:
 def _wordy(name: str) -> bool:
     """Numbers are compared as numbers, and "a" or "no" is seldom the value."""
     return any(map(str.isalpha, name)) and not (name.islower() and ordinary(phrase(name)))
-
-
-def _joined(left: str, right: str) -> bool:
-    # Scripts without spaces, which start at U+3040, give no sign of where a word ends.
-    return left.isalnum() and right.isalnum() and max(left, right) < "\u3040"
-
-
-def _opens(text: str, start: int) -> bool:
-    return not start or bool(_OPENING.search(text, max(0, start - 6), start))
 
 
 def _mask(text: str, start: int, end: int, mask: str) -> str:

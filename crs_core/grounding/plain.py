@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from crs_core.data.facts import YEAR, Fact, item_text, long_words, sentences
 from crs_core.data.records import Item
-from crs_core.grounding.claims import places
 from crs_core.grounding.evidence import Evidence
+from crs_core.grounding.naming import names
 from crs_core.grounding.ordinary import ordinary
 from crs_core.grounding.records import Piece, Situation
+from crs_core.grounding.wording import ended, fact_sentence
 from crs_core.understanding.attributes import attributes_named, label
 from crs_core.understanding.closings import closing
 from crs_core.understanding.intents import asks_if_offered, asks_why
@@ -20,23 +21,15 @@ LONGEST_QUOTE = 400
 # "Oh!" and "Sure thing." promise a reply rather than give one.
 FEWEST_WORDS = 3
 
-_ENDED = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?]) |(?<=[。！？])")
-_PARTICIPLE = re.compile(r".+ (by|in|at|on|for|from|with|to|of)|starring|featuring")
-_FLAG = re.compile(r"(is|has|in|on|for|can) .+")
-# The headers of yes/no columns that can follow "It is".
-_PREDICATE = re.compile(
-    r"(is|in|on|for) .+|.*(\b(safe|free|friendly|resistant)|proof)|\w{4,}[ai]ble|\w{3,}[^e]ed"
-)
-_PLURAL = re.compile(r".*[^siu]s")
 
 
 def plain_sentences(situation: Situation, chosen: Sequence[Piece], said: str = "") -> list[str]:
-    """Sentences made from `chosen` that go on from `said`. None if that needs nothing more."""
+    """Sentences made from `chosen` that go on from `said`. There are none if it is enough."""
     subject, parts = situation.subject, []
     it = subject if subject and _only_of(subject, situation, said) else None
     if subject and situation.type == "recommendation" and not names(said, subject):
-        parts.append(_ended(f"You might like {subject.name}"))
+        parts.append(ended(f"You might like {subject.name}"))
         it = subject
     elif subject and asks_if_offered(situation.turns[-1]) and not names(said, subject):
         parts.append(f"{subject.name} is in the catalogue.")
@@ -45,7 +38,7 @@ def plain_sentences(situation: Situation, chosen: Sequence[Piece], said: str = "
     for piece in chosen:
         item, fact = piece.item, piece.fact
         if item is None or fact is None:
-            sentence = _ended(_cut(piece.text))
+            sentence = ended(_cut(piece.text))
             if not phrase(sentence) or heard.has(phrase(sentence)):
                 continue
         elif _given(fact, item, heard, subject):
@@ -59,44 +52,6 @@ def plain_sentences(situation: Situation, chosen: Sequence[Piece], said: str = "
     return parts or sentences(_filler(situation, said))
 
 
-def names(text: str, item: Item) -> bool:
-    """Whether `text` has the item's name exactly."""
-    return next(places(item.name, text), None) is not None
-
-
-def fact_sentence(fact: Fact, item: Item | None = None) -> str:
-    """The fact as said of "it", or of `item` by name."""
-    if fact.attribute is None:
-        return _ended(f"About {item.name}: {fact.values[0]}" if item else fact.values[0])
-    name, values, it = label(fact.attribute), listed(fact.values), item.name if item else "it"
-    if fact.flag:
-        return _flag_sentence(fact, name.rstrip("?"), item)
-    if _PARTICIPLE.fullmatch(name) or _FLAG.fullmatch(name):
-        if not values:
-            return _ended(f'I don\'t have "{name}" for {it}')
-        if _FLAG.fullmatch(name):
-            return _ended(f'For {it}, "{name}" is {values}')
-        return _ended(f"{item.name if item else 'It'} is {name} {values}")
-    if len(fact.values) > 1:
-        name = _plural(name)
-    owned = f"the {name} of {it}" if item else f"its {name}"
-    if not values:
-        return _ended(f"I don't have {owned}")
-    plural = len(fact.values) > 1 or (_PLURAL.fullmatch(name) and not name.endswith("series"))
-    return _ended(f"{owned[0].upper()}{owned[1:]} {'are' if plural else 'is'} {values}")
-
-
-def _flag_sentence(fact: Fact, name: str, item: Item | None) -> str:
-    it, no = item.name if item else "It", "not " * fact.denies
-    if not fact.values:
-        return _ended(f'I don\'t have "{name}" for {item.name if item else "it"}')
-    if name.startswith("has "):
-        return f"{it} {'does not have' if no else 'has'} {name.removeprefix('has ')}."
-    if _PREDICATE.fullmatch(name):
-        return f"{it} is {no}{name.removeprefix('is ')}."
-    return f'{it} is {no}marked "{name}".'
-
-
 def _reason(piece: Piece, situation: Situation, item: Item | None) -> str:
     """How the subject's fact answers "Why that one?", if that was asked."""
     fact, it = piece.fact, item.name if item else "It"
@@ -106,13 +61,8 @@ def _reason(piece: Piece, situation: Situation, item: Item | None) -> str:
         return f"{it} fits what you asked for. {fact_sentence(fact)}"
     twin = next((p.item for p in situation.pool if p.cues >= {"other item", "shared"}), None)
     if twin and "shared" in piece.cues:
-        return _ended(f"{it} shares its {label(fact.attribute)} with {twin.name}: {fact.values[0]}")
+        return ended(f"{it} shares its {label(fact.attribute)} with {twin.name}: {fact.values[0]}")
     return ""
-
-
-def listed(values: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(values[:-1]), *values[-1:]]))
 
 
 def _only_of(subject: Item, situation: Situation, said: str) -> bool:
@@ -159,7 +109,7 @@ def _filler(situation: Situation, said: str) -> str:
     if situation.type is None:
         return "I don't know much about that."
     if situation.subject:
-        return _ended(f"I don't have that information for {situation.subject.name}")
+        return ended(f"I don't have that information for {situation.subject.name}")
     if closing(situation.turns):
         return "Glad to help. Just ask if you'd like another suggestion."
     return "Just ask if you'd like a suggestion."
@@ -172,18 +122,3 @@ def _cut(text: str) -> str:
     if ends := [end.start() for end in _SENTENCE_END.finditer(text, 0, LONGEST_QUOTE + 1)]:
         return text[: ends[-1]]
     return text[:LONGEST_QUOTE].rsplit(" ", 1)[0].rstrip(",;:") + "…"
-
-
-def _plural(name: str) -> str:
-    head, of, rest = name.partition(" of ")
-    if re.search("[^aeiou]y$", head):
-        head = head[:-1] + "ies"
-    elif head.endswith(("ss", "us", "x", "ch", "sh")):
-        head += "es"
-    elif not head.endswith("s"):
-        head += "s"
-    return head + of + rest
-
-
-def _ended(text: str) -> str:
-    return text if _ENDED.search(text) else text + "."

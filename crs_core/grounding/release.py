@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from crs_core.data.facts import ABBREVIATIONS
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import names as names_item
+from crs_core.grounding.naming import names as names_item
 from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.records import Piece, Situation
 from crs_core.understanding.closings import GOODBYE

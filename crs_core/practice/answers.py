@@ -3,9 +3,9 @@
 import random
 from collections.abc import Sequence
 
-from crs_core.grounding.plain import fact_sentence, listed
 from crs_core.grounding.reasons import reasons
 from crs_core.grounding.records import Exchange, Piece, Situation
+from crs_core.grounding.wording import fact_sentence, listed
 from crs_core.understanding.attributes import label
 
 # Each offer has its own way to go on. Otherwise decoding would keep the commonest alone.

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from crs_core.data.facts import item_facts
 from crs_core.data.records import Catalog, Item
-from crs_core.grounding.plain import fact_sentence
 from crs_core.grounding.reasons import reasons
 from crs_core.grounding.records import Exchange
 from crs_core.grounding.situations import Situations
+from crs_core.grounding.wording import fact_sentence
 from crs_core.practice import asks
 from crs_core.practice.answers import STYLES, answer, recommendation
 from crs_core.practice.asking import Asking

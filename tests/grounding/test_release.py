@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from crs_core.data.facts import Fact, item_facts
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import fact_sentence, plain_sentences
+from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.release import Release, split_sentences
+from crs_core.grounding.wording import fact_sentence
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import Turn
 
