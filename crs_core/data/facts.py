@@ -1,7 +1,6 @@
 """What the catalogue says of an item, as text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -91,11 +90,7 @@ class Links:
     """What an item has in common with others. A yes or a no says too little."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._flags = catalog.flags
-        self.holders: defaultdict[str, list[Item]] = defaultdict(list)
-        for item in catalog.items:
-            for value in item.values:
-                self.holders[value].append(item)
+        self._flags, self._holders = catalog.flags, catalog.holders
 
     def rarest(self, item: Item, others: Iterable[Item]) -> Link | None:
         """The shared value that the fewest items have."""
@@ -107,7 +102,7 @@ class Links:
             for value in values[:MOST_VALUES]
             if value in item.attributes[name][:MOST_VALUES] and name not in self._flags
         ]
-        return min(links, key=lambda link: len(self.holders[link.value.casefold()]), default=None)
+        return min(links, key=lambda link: len(self._holders[link.value.casefold()]), default=None)
 
 
 def long_words(text: str) -> set[str]:

@@ -70,6 +70,15 @@ class Catalog:
         return tuple(dict.fromkeys(value for item in self.items for value in item.values))
 
     @cached_property
+    def holders(self) -> dict[str, list[Item]]:
+        """The items that have each of `values`."""
+        holders: dict[str, list[Item]] = {}
+        for item in self.items:
+            for value in item.values:
+                holders.setdefault(value, []).append(item)
+        return holders
+
+    @cached_property
     def flags(self) -> tuple[str, ...]:
         """The attributes that hold only yes or no. A number that never varies is a number."""
 
