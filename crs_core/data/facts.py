@@ -11,7 +11,8 @@ MOST_VALUES = 6
 MOST_SENTENCES = 4
 
 ABBREVIATIONS = ("[A-Z]", "[DJMS]r", "[LMS]t", "Ms", "Mrs", "Prof", "vs", r"e\.g", r"i\.e")
-_BOUNDARY = re.compile("(?<=[.!?])" + "".join(rf"(?<!\b{word}\.)" for word in ABBREVIATIONS) + " ")
+# The space comes first, so that the search can skip to the next one.
+_BOUNDARY = re.compile(" (?<=[.!?] )" + "".join(rf"(?<!\b{word}\. )" for word in ABBREVIATIONS))
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,7 @@ class Masker:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._clean_pieces: set[str] = set()
 
     def chat(self, chat: Conversation, section: Section) -> Conversation:
         """Help desks name a conversation after its customer, so an id may be masked too."""
@@ -86,11 +87,19 @@ class Masker:
         content = self.text(message.content, section, place)
         if message.knowledge:
             # Replies learn to copy from it. Pieces that now read the same become one.
-            pieces = [sys.intern(self.text(piece, section, place)) for piece in message.knowledge]
+            pieces = [self._piece(piece, section, place) for piece in message.knowledge]
             pool = tuple(dict.fromkeys(pieces))
             gold = tuple(dict.fromkeys(pool.index(pieces[n]) for n in message.gold))
             return replace(message, content=content, knowledge=pool, gold=gold)
         return message if content == message.content else replace(message, content=content)
+
+    def _piece(self, piece: str, section: Section, place: str) -> str:
+        """Pools repeat heavily, so a piece with nothing to mask is searched once."""
+        if piece in self._clean_pieces:
+            return piece
+        if (masked := self.text(piece, section, place)) == piece:
+            self._clean_pieces.add(piece)
+        return sys.intern(masked)
 
     def _in_catalog(self, number: str) -> bool:
         dated = _WITH_YEAR.fullmatch(number)

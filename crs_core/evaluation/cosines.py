@@ -8,17 +8,18 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from crs_core.bundle.folder import Bundle
-from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.data.facts import item_text
 from crs_core.data.records import Message
 from crs_core.encoding.text import TextEncoder
 from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.device import best_device
 from crs_core.inference.pipeline import Pipeline
+from crs_core.training.weights import load_weights
 
 # Of a history's end. On validation chats, twice and four times as many cost more and gain nothing.
 HISTORY_TOKENS = 64
@@ -60,8 +61,11 @@ def cosines(
 def _load(bundle: Bundle) -> Frozen:
     recipe = bundle.recipe
     if not recipe.encoder.tune:
-        model = StoredRecommender(bundle, best_device())
-        return Frozen(model.encoder, model.item_vectors if recipe.graph.item_text else None)
+        folder = bundle.folder / "recommender"
+        encoder = TextEncoder.unweighted(folder / "encoder", recipe.encoder)
+        load_weights(encoder, folder / "preference.safetensors", "request.text")
+        items = load_file(folder / "nodes.safetensors")["text"] if recipe.graph.item_text else None
+        return Frozen(encoder.to(best_device()).eval(), items)
     # Until it is tuned, BERT's first token says little about the text.
     options = recipe.encoder.model_copy(update={"tune": False, "pooling": "mean"})
     with torch.random.fork_rng([]):  # The tiny encoder is random, and all workers need the same.
