@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from crs_core.data.facts import YEAR
 from crs_core.grounding.records import Cue, Draft, Piece, Situation
 from crs_core.understanding.closings import closing
 from crs_core.understanding.intents import asks_how_much, asks_if_offered, asks_why, question
@@ -17,7 +18,7 @@ def reasons(situation: Situation) -> tuple[Piece, ...]:
     """
     cued = partial(_cued, situation)
     link = (cued("named") or cued("shared"))[:1]
-    return cued("asked") or link + cued("description")[:1] or cued("subject")[:MOST_VALUE_FACTS]
+    return cued("asked") or link + cued("description")[:1] or _facts(situation)[:MOST_VALUE_FACTS]
 
 
 def with_answers(draft: Draft, situation: Situation) -> Draft:
@@ -48,8 +49,13 @@ def _plain_answer(draft: Draft, situation: Situation) -> tuple[Piece, ...] | Non
     if asked or asks_how_much(question(last) or ""):
         return None if any(piece in draft.chosen for piece in asked) else asked
     # Any other question, such as "What's it about?", rests on the description if there is one.
-    due = cued("description") or cued("subject")
+    due = cued("description") or _facts(situation)
     return None if any(piece in draft.chosen for piece in due) else reasons(situation)
+
+
+def _facts(situation: Situation) -> tuple[Piece, ...]:
+    """The subject's facts but for its year, which its name already gives."""
+    return tuple(p for p in _cued(situation, "subject") if p.fact and p.fact.attribute != YEAR)
 
 
 def _cued(situation: Situation, cue: Cue) -> tuple[Piece, ...]:

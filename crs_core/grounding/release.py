@@ -8,6 +8,7 @@ from crs_core.grounding.checking import Checker
 from crs_core.grounding.naming import names as names_item
 from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.records import Piece, Situation
+from crs_core.grounding.wording import relisted
 from crs_core.understanding.closings import GOODBYE
 from crs_core.understanding.words import phrase
 
@@ -50,10 +51,12 @@ class Release:
         before, failed = len(self.said), False
         for sentence, end in _sentences(text, self._read, self._names, finished):
             self._read = end
-            if self._check and self._needless(sentence):
-                continue
-            if failed := self._check is not None and not self._check.passes(sentence):
-                break
+            if self._check:
+                sentence = relisted(sentence, (p.fact for p in self.chosen if p.fact))
+                if self._needless(sentence):
+                    continue
+                if failed := not self._check.passes(sentence):
+                    break
             self.said.append(sentence)
         self.over = failed or finished
         if failed or (finished and self._wanting()):

@@ -1,7 +1,8 @@
 """A fact as an English sentence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from crs_core.data.facts import Fact
 from crs_core.data.records import Item
@@ -37,6 +38,17 @@ def fact_sentence(fact: Fact, item: Item | None = None) -> str:
         return ended(f"I don't have {owned}")
     plural = len(fact.values) > 1 or (_PLURAL.fullmatch(name) and not name.endswith("series"))
     return ended(f"{owned[0].upper()}{owned[1:]} {'are' if plural else 'is'} {values}")
+
+
+def relisted(sentence: str, facts: Iterable[Fact]) -> str:
+    """Mends "Its genre is family, comedy.", where a generator has copied a fact's list."""
+    for fact in facts:
+        opening = f"Its {label(fact.attribute)} is " if fact.attribute else None
+        if opening and sentence.startswith(opening):
+            values = tuple(sentence.removeprefix(opening).removesuffix(".").split(", "))
+            if len(values) > 1 and set(values) <= set(fact.values):
+                return fact_sentence(replace(fact, values=values))
+    return sentence
 
 
 def _flag_sentence(fact: Fact, name: str, item: Item | None) -> str:

@@ -95,6 +95,20 @@ def test_release(draft, kept, ending):
     assert release.plain == (ending is not None)
 
 
+@pytest.mark.parametrize(
+    ("checker", "written", "said"),
+    [
+        (CHECKER, "Its genre is horror, sci-fi.", "Its genres are horror and sci-fi."),
+        (CHECKER, "Its genre is horror, I think.", "Its genre is horror, I think."),
+        (None, "Its genre is horror, sci-fi.", "Its genre is horror, sci-fi."),
+    ],
+)
+def test_a_copied_list_is_put_in_words(checker, written, said):
+    release = Release(situation(), facts(ALIEN, 0), checker)
+    assert release.more(f"Try Alien (1979). {written}") == ["Try Alien (1979).", said]
+    assert not release.plain
+
+
 def test_a_sentence_is_judged_as_soon_as_the_next_begins():
     release = Release(situation(), [], CHECKER)
     assert release.more("Try Alien (1979).", finished=False) == []

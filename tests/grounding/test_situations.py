@@ -69,6 +69,19 @@ def test_a_wish_is_the_reason_and_a_refused_value_never_is():
     assert not any("horror" in text for text in texts(refused.pool))
 
 
+def test_a_year_is_no_reason_but_answers_its_question():
+    catalog = Catalog((Item("1", "Opus", 1903),))
+    assert not any("year" in e.reply for e in Practice(catalog, 0).recommendations(20))
+
+    def answer(question):
+        turns = [Turn("assistant", "Try Opus", ("1",)), Turn("user", question)]
+        situation = Situations(catalog)(turns, "chit-chat", None)
+        return plain_sentences(situation, reasons(situation))
+
+    assert answer("What is it about?") == ["I don't have that information for Opus (1903)."]
+    assert answer("When is it from?") == ["The year of Opus (1903) is 1903."]
+
+
 @pytest.mark.parametrize(
     ("item", "question", "expected"),
     [
