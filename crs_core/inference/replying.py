@@ -14,7 +14,6 @@ from crs_core.grounding.release import Release
 from crs_core.grounding.situations import Situations
 from crs_core.inference.briefing import Brief, Reply
 from crs_core.inference.schema import Author, Knowledge
-from crs_core.understanding.restarts import since_restart
 from crs_core.understanding.turns import read_turns
 
 
@@ -116,9 +115,9 @@ class Replier:
     def _situation(self, brief: Brief) -> Situation:
         if brief.bundle_version != self._bundle.version:
             raise RuntimeError("The recommender and the generator hold different bundles.")
-        restarts = self._bundle.recommends and self._bundle.recipe.chat.rules
-        messages = since_restart(brief.messages) if restarts else brief.messages
-        turns = read_turns(messages, self._linker)
+        if self._bundle.recommends and self._bundle.recipe.chat.rules:
+            brief = brief.since_restart()
+        turns = read_turns(brief.messages, self._linker)
         kind = brief.type if self._bundle.recommends else None
         return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.taste)
 
