@@ -1,6 +1,7 @@
 import pytest
 from pyarrow import fs
 
+from crs_core.data.prepare import Sources, prepare
 from crs_core.errors import UserError
 from crs_core.places import Place
 from crs_core.storage import FolderFormat
@@ -65,3 +66,12 @@ def test_a_uris_password_is_never_shown(password):
     with pytest.raises(UserError, match="Can't open nostore://bucket/a@b: ") as caught:
         Place.of(uri)
     assert "zq" not in str(caught.value)
+
+
+@pytest.mark.parametrize("location", ["uri"], indirect=True)
+def test_prepare_shows_no_password(location, tmp_path):
+    uri = location.replace("://", "://key:zqzq@")
+    (tmp_path / "shop.csv").write_text("id,title\n1,Opus")
+    assert f"Dataset: {location}\n" in str(prepare(Sources(str(tmp_path / "shop.csv")), uri))
+    with pytest.raises(UserError, match=f"^{location} isn't on this machine"):
+        prepare(Sources(uri), tmp_path / "data")

@@ -19,6 +19,7 @@ from crs_core.data.sources import Sources
 from crs_core.data.splits import Copies, HeldOut, chat_split, request_split
 from crs_core.errors import UserError
 from crs_core.places import Location
+from crs_core.storage import shown_as
 from crs_core.understanding.counting import learn_usage
 from crs_core.understanding.lexicon import Lexicon, collector_paused
 from crs_core.understanding.linker import Linker
@@ -69,7 +70,7 @@ def prepare(sources: Sources, out: Location, overwrite: bool = False) -> Report:
         report.counts = write_dataset(
             folder, catalog, usage, linked_chats, explanations, suggestions, triples, columns
         )
-    report.section(f"Dataset: {out}").lines += _summary(report.counts)
+    report.section(f"Dataset: {shown_as(out)}").lines += _summary(report.counts)
     return report
 
 

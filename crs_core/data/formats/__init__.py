@@ -12,6 +12,7 @@ from crs_core.data.records import Catalog, Conversation, Split
 from crs_core.data.report import quote
 from crs_core.data.tables import SUFFIXES, file_type
 from crs_core.errors import UserError, nearest
+from crs_core.storage import shown_as
 
 _Record = TypeVar("_Record", Conversation, Request)
 
@@ -109,7 +110,7 @@ def read_conversations(source: str) -> list[Conversation]:
 def existing(file: str) -> Path:
     path = Path(file).expanduser()
     if "://" in file:
-        raise UserError(f"{file} isn't on this machine. Download it, and pass its path.")
+        raise UserError(f"{shown_as(file)} isn't on this machine. Download it, and pass its path.")
     if not file or not path.exists():
         raise UserError(f"{file or 'A file with no name'} does not exist. Check the path.")
     return path
