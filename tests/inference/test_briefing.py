@@ -1,22 +1,32 @@
-import pytest
-
 import crs_core
+from crs_core.data.records import Message
+from crs_core.inference.briefing import brief, unranked
 from crs_core.inference.pipeline import make_query
-from crs_core.inference.schema import ChatQuery
-
-KETTLES = "Amber Kettle and Cobalt Kettle"  # One from each maker.
+from crs_core.inference.schema import ChatQuery, ItemMention
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ([f"I loved {KETTLES}. Start over. "], "I need a lamp"),
-        ([f"I hated {KETTLES}.", "Sorry.", "Start over. "], f"I have {KETTLES}. What else?"),
-    ],
-)
-def test_a_reply_rests_on_nothing_from_before_a_restart(recommender_bundle, before, after):
-    texts = [*before[:-1], before[-1] + after]
-    chat = [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]
-    queries = [make_query(ChatQuery, chat), make_query(ChatQuery, after)]
+def test_a_reply_rests_on_no_title_from_before_a_restart(recommender_bundle):
+    texts = ("I loved Amber Kettle and Cobalt Kettle. Start over. I need a lamp", "I need a lamp")
+    queries = [make_query(ChatQuery, text) for text in texts]
     (_, again), (_, new) = crs_core.load(recommender_bundle).trace_all(queries)
     assert again.situation == new.situation
+
+
+def test_a_restart_ends_earlier_likes_and_dislikes():
+    said = [("user", "I hate A"), ("assistant", "B?"), ("user", "Yes, B. Start over. A and C")]
+    query = make_query(ChatQuery, [{"role": role, "content": text} for role, text in said])
+    found = [
+        ("A", 0, 7, "disliked"),
+        ("B", 2, 5, "liked"),
+        ("A", 2, 20, "neutral"),
+        ("C", 2, 26, "liked"),
+    ]
+    mentions = [
+        ItemMention(id=item, title=item, message=n, start=start, end=start + 1, stance=stance)
+        for item, n, start, stance in found
+    ]
+    whole = brief(query, unranked("1").model_copy(update={"mentions": mentions}))
+    assert (whole.taste.liked, whole.taste.disliked) == ({"B", "C"}, {"A"})
+    rest = whole.since_restart()
+    assert rest.messages == (Message("user", "A and C", ("A", "C")),)
+    assert (rest.taste.liked, rest.taste.disliked) == ({"C"}, set())
