@@ -1,16 +1,22 @@
 """The turns that are scored, and the three protocols that pick cases from them."""
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
-from crs_core.data.records import Conversation, Message
+from crs_core.data.dataset import Dataset
+from crs_core.data.records import Conversation, Message, Split
 from crs_core.grounding.exchanges import by_turn
 from crs_core.inference.schema import Query, QueryMessage
+from crs_core.practice.chats import practice_chats
 from crs_core.understanding.linker import Linker
 from crs_core.understanding.turns import Turn, TurnType, read_turns, reply_positions, turn_types
 
+PRACTICE_CHATS = 500
+
 Q = TypeVar("Q", bound=Query)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,17 @@ class Protocol:
 
 NEW = Protocol("new", exclude_mentioned=True)
 PROTOCOLS = (Protocol("standard"), Protocol("no_mention", before_any_mention=True), NEW)
+
+
+def scored_chats(dataset: Dataset, split: Split, synthetic: bool) -> list[Conversation]:
+    """Training never draws these practice chats."""
+    if not synthetic:
+        return dataset.chats(split)
+    return practice_chats(dataset.catalog, PRACTICE_CHATS, f"evaluation on {split}")
+
+
+def sampled(population: Sequence[T], size: int) -> list[T]:
+    return random.Random(0).sample(population, min(size, len(population)))
 
 
 def scored_turns(chats: Iterable[Conversation], linker: Linker) -> Iterator[ScoredTurn]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from crs_core.data.dataset import Dataset
-from crs_core.evaluation.cases import NEW, scored_turns
+from crs_core.evaluation.cases import NEW, sampled, scored_chats, scored_turns
 from crs_core.evaluation.recommendation import recommendation_scores
-from crs_core.evaluation.scores import sampled, scored_chats
 from crs_core.evaluation.spreading import here
 from crs_core.evaluation.summary import popularity_caveats, verdict
 from crs_core.inference.pipeline import Pipeline

@@ -1,28 +1,23 @@
 """All of a bundle's scores. Answers come from the pipeline that also serves."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from crs_core.bundle.folder import Bundle
 from crs_core.data.dataset import Dataset
-from crs_core.data.records import SPLITS, Conversation, Split
+from crs_core.data.records import SPLITS, Split
 from crs_core.errors import UserError
-from crs_core.evaluation.cases import scored_turns
+from crs_core.evaluation.cases import sampled, scored_chats, scored_turns
 from crs_core.evaluation.generation import Replied, generation_scores
 from crs_core.evaluation.recommendation import Ranked, recommendation_scores
 from crs_core.evaluation.removed import left_out, removed_items, without
 from crs_core.evaluation.spreading import Spread, here
 from crs_core.inference.pipeline import Pipeline
 from crs_core.inference.schema import Author
-from crs_core.practice.chats import practice_chats
 
 # Beside a recommender, replies are the lesser score and by far the slower.
 SAMPLE = 500
-PRACTICE_CHATS = 500
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -71,17 +66,6 @@ def examine_bundle(
         sections, replied = generation_scores(bundle, sample, author, spread)
         scores |= sections
     return Findings(scores, ranked, replied)
-
-
-def scored_chats(dataset: Dataset, split: Split, synthetic: bool) -> list[Conversation]:
-    """Training never draws these practice chats."""
-    if not synthetic:
-        return dataset.chats(split)
-    return practice_chats(dataset.catalog, PRACTICE_CHATS, f"evaluation on {split}")
-
-
-def sampled(population: Sequence[T], size: int) -> list[T]:
-    return random.Random(0).sample(population, min(size, len(population)))
 
 
 def _author(bundle: Bundle, name: str | None) -> Author | None:
