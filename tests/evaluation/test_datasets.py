@@ -9,7 +9,6 @@ import crs_core
 from crs_core.data.dataset import Dataset, write_dataset
 from crs_core.data.records import Catalog, Conversation, Item, Message
 from crs_core.errors import UserError
-from crs_core.evaluation import scores as all_scores
 from crs_core.evaluation.report.page import report_page
 from crs_core.evaluation.scores import examine_bundle
 from ray_jobs.cli.score_tables import score_tables
@@ -55,7 +54,7 @@ def sentences(scores):
 
 
 def test_a_catalogue_alone_is_scored_on_practice_chats(pipeline, dataset, shop, monkeypatch):
-    monkeypatch.setattr(all_scores, "PRACTICE_CHATS", 4)
+    monkeypatch.setattr("crs_core.evaluation.cases.PRACTICE_CHATS", 4)
     findings = examine_bundle(pipeline, shop(dataset.catalog.items), "test")
     assert findings.scores["synthetic"] is True
     assert findings.scores["recommendation"]["new"]["cases"] >= 4
