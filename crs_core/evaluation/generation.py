@@ -69,7 +69,8 @@ def _reply(
 ) -> tuple[list[Trace], list[tuple[float, int]]]:
     """With the loss on the true replies, given the pieces that were chosen without them."""
     queries, said = zip(*chunk, strict=True)
-    traces, losses = [trace for _, trace in pipeline.trace_all(queries)], []
+    traces = [trace for _, trace in pipeline.trace_all(queries)]
+    losses: list[tuple[float, int]] = []
     if isinstance(model := pipeline.replier.writers.get(queries[0].generator), LossReporter):
         situations, drafts = [t.situation for t in traces], [t.draft for t in traces]
         for start in range(0, len(traces), REPLY_BATCH):
