@@ -15,10 +15,11 @@ from torch.nn.functional import normalize
 from crs_core.bundle.folder import Bundle
 from crs_core.data.facts import item_text
 from crs_core.data.records import Message
-from crs_core.encoding.text import TextEncoder
+from crs_core.encoding.encoder import Encoder
 from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.device import best_device
 from crs_core.inference.pipeline import Pipeline
+from crs_core.int8.encoder import saved_encoder
 from crs_core.training.weights import load_weights
 
 # Of a history's end. On validation chats, twice and four times as many cost more and gain nothing.
@@ -27,7 +28,7 @@ HISTORY_TOKENS = 64
 
 @dataclass(frozen=True)
 class Frozen:
-    encoder: TextEncoder
+    encoder: Encoder
     items: Tensor | None = None
     """Their vectors, if the bundle has them from this encoder."""
 
@@ -59,18 +60,20 @@ def cosines(
 
 
 def _load(bundle: Bundle) -> Frozen:
-    recipe = bundle.recipe
+    recipe, device = bundle.recipe, best_device()
     if not recipe.encoder.tune:
         folder = bundle.folder / "recommender"
-        encoder = TextEncoder.unweighted(folder / "encoder", recipe.encoder)
+        encoder = saved_encoder(folder / "encoder", recipe.encoder, bundle.int8_on(device.type))
         load_weights(encoder, folder / "preference.safetensors", "request.text")
         items = load_file(folder / "nodes.safetensors")["text"] if recipe.graph.item_text else None
-        return Frozen(encoder.to(best_device()).eval(), items)
+        return Frozen(encoder.to(device).eval(), items)
+    from crs_core.encoding.text import TextEncoder  # Importing transformers takes seconds.
+
     # Until it is tuned, BERT's first token says little about the text.
     options = recipe.encoder.model_copy(update={"tune": False, "pooling": "mean"})
     with torch.random.fork_rng([]):  # The tiny encoder is random, and all workers need the same.
         torch.default_generator.manual_seed(0)
-        return Frozen(TextEncoder.pretrained(options).to(best_device()).eval())
+        return Frozen(TextEncoder.pretrained(options).to(device).eval())
 
 
 @torch.inference_mode()

@@ -7,4 +7,5 @@ from crs_core.knoformer.model import Knoformer
 
 
 def load_writer(bundle: Bundle) -> Writer:
-    return Knoformer.load(bundle.folder, bundle.recipe).to(best_device())
+    device = best_device()
+    return Knoformer.load(bundle.folder, bundle.recipe, bundle.int8_on(device.type)).to(device)
