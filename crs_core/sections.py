@@ -15,6 +15,9 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    fixed: ClassVar[tuple[str, ...]] = ()
+    """The options that say what its part's weights mean, and that `--from` can't change."""
+
 
 class Schedule(Options):
     """How one stage is optimised. `batch` counts examples over all workers."""

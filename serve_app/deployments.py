@@ -41,7 +41,9 @@ class ModelReplica:
         if not ray.get_gpu_ids():
             os.environ["CUDA_VISIBLE_DEVICES"] = ""
         (node,) = (node for node in ray.nodes() if node["NodeID"] == context.get_node_id())
-        self._reserved, self._node_cores = assigned.get("CPU", 0), node["Resources"].get("CPU", 0)
+        self._reserved = assigned.get("CPU", 0)
+        # A cluster's head may declare none, to keep training off it.
+        self._node_cores = node["Resources"].get("CPU") or os.cpu_count() or 1
         self._threads, self._timeout, self._batcher = 1, timeout, Batcher(self.BATCH)
         self._models = {release.version: await asyncio.to_thread(self._loaded, release)}
 

@@ -1,6 +1,7 @@
 """The replica that takes the HTTP requests. It holds the catalogue, and no model."""
 
 import asyncio
+import os
 from contextlib import suppress
 
 import ray
@@ -72,7 +73,7 @@ class Ingress:
         """The queues' bounds and the replicas' threads follow from how many there are now."""
         now = await rolling.deployments()
         counts = {name: rolling.running(now[name]) for name in self._models}
-        cores = (await asyncio.to_thread(ray.cluster_resources)).get("CPU", 0)
+        cores = (await asyncio.to_thread(ray.cluster_resources)).get("CPU") or os.cpu_count() or 1
         for name, model in self._models.items():
             model.queue.replicas = counts[name]
             model.cores = cores / max(sum(counts.values()), len(counts))

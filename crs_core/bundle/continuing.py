@@ -6,28 +6,16 @@ from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.recipes import flatten, load_recipe, with_settings
 from crs_core.recipes.options import Recipe
-
-# The options that say what a part's weights mean.
-FIXED = {
-    "recommender": (
-        *("encoder.name", "encoder.pooling", "encoder.context"),
-        *("graph.width", "graph.item_text", "graph.skip", "recommender.state", "recommender.cues"),
-    ),
-    "click": ("encoder.name", "click.name", "click.cross_attention", "click.tune_embeddings"),
-    "knoformer": (
-        *("encoder.name", "knoformer.name", "knoformer.selection"),
-        *("knoformer.prior", "knoformer.stop"),
-    ),
-}
+from crs_core.sections import Options
 
 
 def continued(parent: Bundle, source: str | None, settings: Sequence[str]) -> Recipe:
     """The bundle's own recipe, unless `source` names another that has the same models."""
     recipe = load_recipe(source, settings) if source else with_settings(parent.recipe, settings)
     before, now = (flatten(each.model_dump(mode="json")) for each in (parent.recipe, recipe))
-    parts = ["recommender"] if parent.recommends else []
-    parts += [name for name in parent.generators if name in recipe.generators]
-    fixed = [key for part in parts for key in FIXED[part]]
+    parts: list[Options] = [recipe.recommender] if parent.recommends else []
+    parts += [recipe.generator(name) for name in parent.generators if name in recipe.generators]
+    fixed = [key for part in parts for key in part.fixed]
     # Items are read by the untuned encoder, and only this option says where to find that.
     for key in [*fixed, "encoder.tune"] if parent.recipe.encoder.tune else fixed:
         if before[key] != now[key]:

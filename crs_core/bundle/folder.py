@@ -63,7 +63,8 @@ class Bundle:
     @property
     def generators(self) -> tuple[GeneratorName, ...]:
         """The first is the default. CLICK's is not trained without a recommender."""
-        return tuple(g for g in self.recipe.generators if self.recommends or g == "knoformer")
+        names, section = self.recipe.generators, self.recipe.generator
+        return tuple(g for g in names if self.recommends or not section(g).needs_recommender)
 
     @cached_property
     def recipe(self) -> Recipe:

@@ -56,6 +56,10 @@ class ContrastiveOptions(Schedule):
 
 class RecommenderOptions(Schedule):
     stage = "crs_core.click.stages:RecommenderStage"
+    fixed = (
+        *("encoder.name", "encoder.pooling", "encoder.context"),
+        *("graph.width", "graph.item_text", "graph.skip", "recommender.state", "recommender.cues"),
+    )
 
     enabled: bool = True
     cues: tuple[Cue, ...] = get_args(Cue)
@@ -73,6 +77,7 @@ class RecommenderOptions(Schedule):
 
 class ClickOptions(GeneratorOptions):
     loader = "crs_core.click.generator.loading:load_writer"
+    fixed = ("encoder.name", "click.name", "click.cross_attention", "click.tune_embeddings")
 
     name: str = "distilbert/distilgpt2"
     cross_attention: bool = True

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Literal, get_args
 
 from crs_core.data.numbers import as_measure, split_unit, whole_number
@@ -109,7 +110,7 @@ class Catalog:
             values = list(dict.fromkeys(v for item in self.items for v in item.attributes[name]))
             with_digits = [value for value in values if any(map(str.isdigit, value))]
             units = {split_unit(value)[1]: value for value in reversed(with_digits)}
-            unclear = [value for value in with_digits or values if as_measure(value) is None]
+            unclear = [*islice((v for v in with_digits or values if as_measure(v) is None), 1)]
             if unclear := unclear or [value for unit, value in units.items() if unit][:-1]:
                 reasons[name] = unclear[0]
         return reasons

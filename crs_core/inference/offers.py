@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from crs_core.data.records import Catalog, Item, Message
-from crs_core.grounding.claims import places
+from crs_core.grounding.naming import places
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.memory import by_message
 

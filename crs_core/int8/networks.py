@@ -8,7 +8,7 @@ from onnx import TensorProto
 from torch import nn
 
 from crs_core.int8.blueprints import Attention, Stack
-from crs_core.int8.graph import Graph, Sizes, Value
+from crs_core.int8.graph import Graph, Shape, Sizes, Value
 
 Attend = Callable[[int, Attention, Value], Value]
 """From a layer's number, its attention and its input [tokens, width] to the heads' outputs."""
@@ -51,14 +51,14 @@ def write_memory(stack: Stack, sizes: Sizes, file: Path) -> None:
 
 def write_step(stack: Stack, sizes: Sizes, file: Path) -> None:
     """From one token a row, the memory and `past.*` to `logits` and the next step's `past.*`."""
-    g, head, presents = Graph(sizes), stack.head, {}
+    g, head, presents = Graph(sizes), stack.head, dict[str, Value]()
     assert head
     ids, place = g.input("ids", np.int64, ["rows"]), g.input("place", np.int64, [1])
     lengths = g.input("lengths", np.int32, ["rows"])
     bias = _bias(g, stack, place, g("Range", 0, g("Add", g("Squeeze", place), 1), 1))
 
     def held(kind: str, number: int, part: Attention) -> list[Value]:
-        shape = ["rows", stack.heads, kind, part.key.out_features // stack.heads]
+        shape: Shape = ["rows", stack.heads, kind, part.key.out_features // stack.heads]
         return [g.input(f"{kind}.{name}.{number}", np.float32, shape) for name in ("key", "value")]
 
     def lone(states: Value) -> Value:

@@ -17,7 +17,7 @@ from crs_core.data.masking import MASK
 from crs_core.data.records import Catalog, Conversation
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.exchanges import ExchangeReader
-from crs_core.grounding.plain import names
+from crs_core.grounding.naming import names
 from crs_core.grounding.records import Exchange, Piece, Situation
 from crs_core.grounding.release import split_sentences
 from crs_core.knoformer.lexical import weak_labels

@@ -27,6 +27,10 @@ class KnoformerOptions(Schedule, GeneratorOptions):
     stage = "crs_core.knoformer.stage:KnoformerStage"
     loader = "crs_core.knoformer.loading:load_writer"
     needs_recommender = False
+    fixed = (
+        *("encoder.name", "knoformer.name", "knoformer.selection"),
+        *("knoformer.prior", "knoformer.stop"),
+    )
 
     name: str = "google/flan-t5-small"
     selection: Literal["policy", "random", "tfidf", "tfidf-20", "none"] = "policy"

@@ -49,9 +49,3 @@ def last_restart(messages: Sequence[Message]) -> Restart | None:
             rest = message.content[found[-1].end() :].lstrip()
             return Restart(n, len(message.content) - len(rest))
     return None
-
-
-def since_restart(messages: Sequence[Message]) -> Sequence[Message]:
-    """What follows the last such request, or else `messages` itself."""
-    restart = last_restart(messages)
-    return restart.messages(messages) if restart else messages

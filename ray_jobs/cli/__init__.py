@@ -1,5 +1,6 @@
 """The `crs` command. Each verb imports what it needs when it runs, so that help is quick."""
 
+import gc
 import sys
 
 import typer
@@ -28,6 +29,7 @@ for verb in (prepare, train, sweep, evaluate, update, recommend, chat, serve, do
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports make millions of objects that last, and 700 is the default.
     try:
         app(prog_name="crs")
     except (UserError, OSError) as error:

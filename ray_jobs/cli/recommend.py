@@ -21,7 +21,6 @@ def recommend(
 
     With --input and --json it prints a line a conversation, in the file's order.
     """
-    from crs_core.data.formats import read_conversations
     from crs_core.data.report import printable
     from crs_core.inference.pipeline import make_query
     from crs_core.inference.schema import Query
@@ -31,7 +30,11 @@ def recommend(
         raise UserError('Give either a "text" or --input CHATS.')
     pipeline = load(bundle)
     queries = [] if text is None else [make_query(Query, text, k=k)]
-    conversations = read_conversations(chats) if chats else []
+    conversations = []
+    if chats:
+        from crs_core.data.formats import read_conversations
+
+        conversations = read_conversations(chats)
     for chat in conversations:
         messages = [{"role": m.role, "content": m.content, "items": m.items} for m in chat.messages]
         try:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import get_args
 
 from crs_core.errors import UserError
 from crs_core.recipes.options import Recipe
@@ -85,7 +86,7 @@ def _mlflow(tracker: Tracker) -> str:
 def _models(recipe: Recipe) -> str:
     from crs_core.pretrained import Kind, load_pretrained
 
-    kinds: list[Kind] = ["encoder", *recipe.generators]
+    kinds = [kind for kind in get_args(Kind) if kind in ("encoder", *recipe.generators)]
     names = [getattr(recipe, kind).name for kind in kinds]
     for kind, name in zip(kinds, names, strict=True):
         load_pretrained(name, kind, None)

@@ -5,10 +5,11 @@ import pytest
 from crs_core.data.facts import Fact
 from crs_core.data.records import Catalog, Item, Message
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import fact_sentence, plain_sentences
+from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.reasons import reasons, with_answers
 from crs_core.grounding.records import Draft, Taste
 from crs_core.grounding.situations import Situations
+from crs_core.grounding.wording import fact_sentence
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import link_messages, read_turns
 from crs_core.understanding.wishing import WishReader

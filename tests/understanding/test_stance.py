@@ -2,7 +2,7 @@ import pytest
 
 from crs_core.data.records import Catalog, Item, Message
 from crs_core.understanding.linker import Linker, Usage
-from crs_core.understanding.restarts import since_restart
+from crs_core.understanding.restarts import last_restart
 from crs_core.understanding.stance import disliked_items, read_stances
 from crs_core.understanding.turns import link_messages
 
@@ -142,5 +142,5 @@ def test_the_last_word_stands():
 )
 def test_starting_over(text, left):
     messages = [Message("user", "Hi"), Message("assistant", "Start over?"), Message("user", text)]
-    contents = [message.content for message in since_restart(messages)]
-    assert contents == (left or [message.content for message in messages])
+    restart = last_restart(messages)
+    assert (restart and [message.content for message in restart.messages(messages)]) == left
