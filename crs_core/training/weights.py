@@ -37,7 +37,7 @@ def load_weights(module: nn.Module, file: Path, part: str = "") -> None:
     A submodule with no tensors at all is an export, and has brought its own.
     """
     prefix, own = f"{part}." if part else "", named_tensors(module)
-    exports = tuple(f"{prefix}{n}." for n, each in module.named_modules() if not each.state_dict())
+    exports = tuple(f"{n}." for n, m in module.named_modules(prefix=part) if not m.state_dict())
     with safe_open(file, "pt") as weights:
         stored = {
             key.removeprefix(prefix): weights.get_slice(key).get_shape()

@@ -67,11 +67,12 @@ def test_the_encoder_is_the_pretrained_one_whether_stored_or_loaded(dataset, tmp
     expected = torch.cosine_similarity(vectors[:1], vectors[1:]).numpy()
     history = [Message("user", "z" * 99 + "o" * 58), Message("assistant", "Jade")]
 
-    tuned, frozen = crs_core.load(folder), crs_core.load(folder)
+    tuned, frozen = crs_core.load(folder), crs_core.load(folder, fp32=True)
+    exported = crs_core.load(folder)
     tuned.bundle.manifest["recipe"]["encoder"]["tune"] = True
     assert frozen_encoder(tuned).items is None
     model.rename(tmp_path / "gone")
     assert frozen_encoder(frozen).items is not None
-    for pipeline in (tuned, frozen):
+    for pipeline, error in ((tuned, 1e-5), (frozen, 1e-5), (exported, 1e-2)):
         (scores,) = cosines(pipeline, [history], here(pipeline))
-        assert scores == pytest.approx(expected, abs=1e-5)
+        assert scores == pytest.approx(expected, abs=error)
