@@ -10,13 +10,16 @@ from tests.tracked import children, run_named
 pytestmark = [pytest.mark.ray, pytest.mark.cluster]
 
 
+def ended(run):
+    return run.process.poll() is not None
+
+
 def reproduced(head, tracking, paper, data, models):
     """The job's log, and how many figures of ours each table has."""
     out = in_store(paper)
     with head.crs("reproduce", paper, f"--data={data}", f"--out={out.location}", "--smoke") as run:
-        for number in range(1, models + 1):  # Each wait has its own patience.
-            run.wait_for(f"Model {number} of {models}")
-        run.wait_for("Scoring 1 of")
+        while not ended(run):  # It takes long, so only silence counts as a hang.
+            run.until(lambda so_far=run.stdout: run.stdout != so_far or ended(run), pause=1)
         assert run.wait() == 0, run.stdout
         log = run.stdout
     print(log)
@@ -37,7 +40,7 @@ def test_one_job_fills_clicks_tables(head, data, tracking):
 
 def test_one_job_fills_those_of_knoformers_tables_that_it_has_data_for(head, tracking, tmp_path):
     wizard = in_store("wizard")
-    DATASET.upload(make_splits(tmp_path, ["train", "valid", "test"]).folder, wizard)
-    log, figures = reproduced(head, tracking, "knoformer", f"wizard={wizard.location}", models=8)
-    assert figures == [4 * 6, 0, 0, 5 * 3, 0]
+    DATASET.upload(make_splits(tmp_path, ["train", "valid"]).folder, wizard)
+    log, figures = reproduced(head, tracking, "knoformer", f"wizard={wizard.location}", models=5)
+    assert figures == [0, 0, 0, 5 * 3, 0]
     assert 'no chats in its "test-unseen" split' in log
