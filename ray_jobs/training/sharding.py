@@ -17,6 +17,7 @@ from torch.nn.functional import pad
 from crs_core.encoding.text import TextEncoder
 from crs_core.training.stage import Stage, Total
 from ray_jobs.training.engine import Engine, uses_bf16
+from ray_jobs.training.steps import diverged
 
 # In elements. Each is also held to a share of the model, which a small one would else fit into.
 MOST_IN_A_BUCKET = 25_000_000
@@ -31,7 +32,7 @@ warnings.filterwarnings("ignore", r"`torch\.distributed\.\w+` is deprecated", Fu
 
 class ShardedEngine(Engine):
     def __init__(self, stage: Stage[Any]) -> None:
-        self._config = _config(stage)
+        self._config, self._step = _config(stage), 0
         self._zero = self._config["zero_optimization"]["stage"]
         super().__init__(stage)
         self._engine = deepspeed.initialize(
@@ -39,6 +40,7 @@ class ShardedEngine(Engine):
         )[0]
 
     def forward(self, examples: Sequence[Any], step: int) -> dict[str, Total]:
+        self._step = step
         totals: dict[str, Total] = self._engine(examples, step)
         return totals
 
@@ -46,6 +48,9 @@ class ShardedEngine(Engine):
         # DeepSpeed averages over the workers, and counts the parts by itself.
         self._engine.backward(loss * self.stage.peers.size, scale_wrt_gas=False)
         self._engine.step()
+        # ZeRO skips a step whose gradient is not finite, and a run could go on learning nothing.
+        if last and not self._engine.was_step_applied():
+            raise diverged(self.stage.name, self._step + 1)
         if last and self._zero in (1, 2) and self._engine.global_steps == 1:
             # It has linked the moments after the first group's step, when the others had none.
             self._engine.optimizer._relink_hp_params_optimizer_state()

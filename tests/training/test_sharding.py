@@ -98,6 +98,7 @@ def runs(dataset, tmp_path_factory):
             runs.here(f"into {zero}", "one stage", crash)
         cases.append(runs.case(f"into {zero}", "one stage", f"engine.zero={zero}"))
         cases.append(runs.case(f"out of {zero}", "one stage", f"engine.zero={zero}", crash=2))
+        cases.append(runs.case(f"spoilt {zero}", "one stage", f"engine.zero={zero}", spoil=True))
     cases.append(runs.case("bf16", "stages", "engine.zero=3", "engine.precision=bf16"))
     runs.on_workers(2, [*cases, runs.case("wide 2", "one stage", *WIDE, measure=True)])
     return runs
@@ -117,6 +118,13 @@ def test_a_checkpoint_resumes_on_another_number_of_workers(runs, zero):
         runs.here(f"out of {zero}", "one stage", events.append), plain, **CLOSE
     )
     assert [event.text for event in events if event.text] == ["resumed after step 2"]
+
+
+@pytest.mark.parametrize("zero", ZEROS)
+def test_one_workers_nan_gradient_stops_them_both(runs, zero):
+    for rank in (0, 1):
+        error = (runs.folder / f"spoilt {zero}" / f"error-{rank}").read_text()
+        assert "recommender loss turned NaN or infinite at step 1." in error
 
 
 def test_bf16_comes_near_fp32_without_being_it(runs):

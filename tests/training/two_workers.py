@@ -4,7 +4,6 @@ import gc
 import json
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 
@@ -25,6 +24,7 @@ def held_bytes():
 
 def train_case(case, peers):
     from crs_core.data.dataset import Dataset
+    from crs_core.errors import UserError
     from crs_core.recipes import load_recipe
     from ray_jobs.training.sharding import ShardedEngine
     from tests.toy import train_here
@@ -38,14 +38,25 @@ def train_case(case, peers):
     def engine(stage):
         """Measures between the backward pass and the step, when the gradients exist too."""
         sharded = ShardedEngine(stage)
+        if case.get("spoil") and peers.rank == 0:
+            update = sharded.update
+            # The loss stays as it is, but the root of zero has no finite gradient.
+            sharded.update = lambda loss, last: update(loss + (0 * loss).sqrt(), last)
         if case.get("measure"):
             step = sharded._engine.step
             sharded._engine.step = lambda: (held.append(held_bytes() - before), step())
         return sharded
 
     recipe = load_recipe("smoke", case["settings"])
-    with suppress(Crash):
+    folder.mkdir(exist_ok=True)
+    try:
         train_here(recipe, Dataset.open(case["data"]), folder, emit, engine, peers)
+    except Crash:
+        pass
+    except UserError as error:
+        if not case.get("spoil"):
+            raise
+        (folder / f"error-{peers.rank}").write_text(str(error))
     (folder / f"held-{peers.rank}").write_text(str(max(held, default=0)))
 
 
