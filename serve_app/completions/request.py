@@ -100,6 +100,7 @@ class CompletionRequest(Lenient, ChatQuery):
     stream_options: StreamOptions = StreamOptions()
     response_format: dict[str, Any] = Field({"type": "text"}, description="Only text.")
     tool_choice: str | dict[str, Any] = Field("auto", description="No tool is ever called.")
+    function_call: str | dict[str, Any] = Field("auto", description="`tool_choice`'s older form.")
 
     @field_validator("response_format")
     @classmethod
@@ -108,12 +109,13 @@ class CompletionRequest(Lenient, ChatQuery):
             raise ValueError("the reply is always text. The answer's `items` has the data")
         return wanted
 
-    @field_validator("tool_choice")
+    @field_validator("tool_choice", "function_call")
     @classmethod
     def _no_call(cls, wanted: str | dict[str, Any]) -> str | dict[str, Any]:
-        if wanted not in ("auto", "none"):
-            raise ValueError('this model calls no tools. Give "auto" or "none"')
-        return wanted
+        match wanted:
+            case "auto" | "none" | {"type": "allowed_tools", "allowed_tools": {"mode": "auto"}}:
+                return wanted
+        raise ValueError('this model calls no tools. Give "auto" or "none"')
 
     @cached_property
     def heard(self) -> list[int]:

@@ -148,6 +148,17 @@ def test_what_clients_send_unasked_is_listed_and_changes_nothing(client):
     assert sorted(completion.ignored) == sorted(idle)
 
 
+def allowed_tools(mode):
+    return {"type": "allowed_tools", "allowed_tools": {"mode": mode, "tools": []}}
+
+
+@pytest.mark.parametrize(
+    "fields", [{"tool_choice": allowed_tools("auto")}, {"function_call": "none"}]
+)
+def test_leave_to_call_a_tool_is_no_demand(client, fields):
+    assert complete(client, **fields).choices == complete(client).choices
+
+
 def test_an_offer_that_comes_back_as_text_is_not_made_again(client):
     messages, offered = [user("Recommend something")], []
     for _ in IDS:
@@ -169,6 +180,8 @@ def test_an_offer_that_comes_back_as_text_is_not_made_again(client):
         ({"max_tokens": 0, "stream": True}, "max_tokens", None, "max_tokens"),
         ({"response_format": {"type": "json_object"}}, "response_format", None, "always text"),
         ({"tool_choice": "required"}, "tool_choice", None, "calls no tools"),
+        ({"tool_choice": allowed_tools("required")}, "tool_choice", None, "calls no tools"),
+        ({"function_call": {"name": "f"}}, "function_call", None, "calls no tools"),
         ({"extra_body": {"filters": {"makr": []}}}, None, None, 'Did you mean "maker"'),
     ],
 )
