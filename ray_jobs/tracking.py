@@ -53,7 +53,7 @@ class Tracker:
         logging.getLogger("mlflow").setLevel(logging.ERROR)
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")  # The default takes minutes.
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-        return MlflowClient(self.uri, self.uri)
+        return MlflowClient(self.uri)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.uri, self.folder)

@@ -75,6 +75,14 @@ def test_a_name_that_the_registry_would_refuse_is_refused_before_training(enter,
         pass
 
 
+def test_a_registry_apart_from_the_runs_is_the_one_that_is_asked(enter, monkeypatch):
+    with enter(register="shop"):
+        pass
+    monkeypatch.setenv("MLFLOW_REGISTRY_URI", "nowhere://registry")
+    with pytest.raises(UserError, match="nowhere://registry"), enter(register="shop"):
+        pass
+
+
 def test_a_child_run_that_a_killed_driver_never_noted_is_found_again(crashed):
     tracker, parent = crashed.run.tracker, crashed.run.id
     first = tracker.started("trial-1", {"lr": 1}, parent)
