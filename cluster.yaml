@@ -57,6 +57,7 @@ setup_commands:
     MLFLOW_DISABLE_TELEMETRY=true
     MLFLOW_MODEL_CATALOG_URI=
     HF_HUB_DISABLE_TELEMETRY=1
+    ORT_DISABLE_TELEMETRY=1
     VIRTUAL_ENV=$HOME/venv
     > ~/crs.env
   # Ray reads .bashrc before each command.
