@@ -1,6 +1,5 @@
 """A server that grows under load, and then is given a bundle that doesn't load."""
 
-import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,13 +9,6 @@ from tests.serving.servers import serving_scripted
 from tests.serving.traffic import ask, assert_right, damage, traffic
 
 pytestmark = [pytest.mark.ray, pytest.mark.cluster]
-
-
-@pytest.fixture(scope="module")
-def folder(bundle, tmp_path_factory):
-    made = tmp_path_factory.mktemp("autoscaling")
-    shutil.copytree(bundle, made / "served")
-    return made
 
 
 @pytest.fixture(scope="module")

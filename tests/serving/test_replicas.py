@@ -37,13 +37,6 @@ SECRET = "my-secret-words"
 
 
 @pytest.fixture(scope="module")
-def folder(bundle, tmp_path_factory):
-    made = tmp_path_factory.mktemp("replicas")
-    shutil.copytree(bundle, made / "served")
-    return made
-
-
-@pytest.fixture(scope="module")
 def server(folder):
     with serving_scripted(folder, "--recommenders=2", "--generators=2", CRS_API_KEY=KEY) as server:
         server.client.headers.update(HEADERS)
