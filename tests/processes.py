@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
 
 import psutil
@@ -52,6 +53,13 @@ class Command:
             with suppress(psutil.Error):
                 found += [process] * (title in " ".join(process.cmdline()))
         return found
+
+    def is_on_loopback(self) -> bool:
+        """Whether it has sockets, and both ends of each are there."""
+        processes = [psutil.Process(self.process.pid), *self.descendants()]
+        ends = [end for p in processes for s in p.net_connections() for end in (s.laddr, s.raddr)]
+        ips = [ip_address(end.ip.removeprefix("::ffff:")) for end in ends if end]
+        return bool(ips) and all(ip.is_loopback for ip in ips)
 
     def wait_for(self, pattern: str) -> re.Match[str]:
         """Waits until standard output or standard error matches."""

@@ -1,6 +1,5 @@
 """The private cluster: isolated while it runs, and gone however its command ends."""
 
-import ipaddress
 import json
 import signal
 import sys
@@ -69,10 +68,6 @@ print(os.environ["RAY_USAGE_STATS_ENABLED"], os.environ.get("RAY_ENABLE_WINDOWS_
 """
 
 
-def is_loopback(ip):
-    return ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback
-
-
 @pytest.mark.parametrize(("address", "expected"), [("", "0 0"), ("auto", "0 None")])
 def test_only_a_private_cluster_is_held_to_loopback(address, expected, monkeypatch):
     monkeypatch.delenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", raising=False)
@@ -87,12 +82,9 @@ def test_clusters_are_quiet_private_and_gone_after_an_error(tmp_path):
     home.mkdir()
     with running([sys.executable, "-c", REPORT, go_on], {"HOME": str(home)}) as command:
         command.wait_for(r"\]\n")
-        processes = [psutil.Process(command.process.pid), *command.descendants()]
-        sockets = [socket for process in processes for socket in process.net_connections()]
+        assert command.is_on_loopback()
         go_on.touch()
 
-        assert sockets
-        assert all(is_loopback(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end)
         assert command.wait() == 1
         assert not command.descendants()
         assert command.stderr == "failed\n"

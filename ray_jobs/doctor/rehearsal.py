@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +10,9 @@ import ray
 import torch
 
 from crs_core.errors import UserError
-from ray_jobs.cluster.capacity import Scale, refitted
-from ray_jobs.cluster.nodes import on_node
+from ray_jobs.cluster.capacity import Scale
 from ray_jobs.doctor.checks import Finding
-from ray_jobs.training.group import found_no_room, own_device, run_group
-from ray_jobs.training.hub import Hub
+from ray_jobs.training.group import run_group, running_hub
 
 if TYPE_CHECKING:
     from crs_core.training.stage import Peers
@@ -23,27 +22,21 @@ ELEMENTS = 2**20
 
 def rehearse(scale: Scale) -> list[Finding]:
     """It needs no shared storage: each worker prepares the sample for itself."""
-    hub = ray.remote(Hub).options(**on_node()).remote()
-    while found_no_room(failure := run_group(_work, {"hub": hub}, scale)):
-        print("The workers are waiting for room on the cluster.", file=sys.stderr)
-        scale = refitted(scale)
-    failures = [Finding("workers", False, str(failure).strip())] if failure else []
-    return [*ray.get(hub.news.remote()), *failures]
+    with running_hub() as hub:
+        failure = run_group(_work, hub, scale, partial(print, file=sys.stderr))
+        failures = [Finding("workers", False, str(failure).strip())] if failure else []
+        return [*ray.get(hub.news.remote()), *failures]
 
 
-def _work(config: dict[str, Any]) -> None:
-    device = own_device()
+def _work(hub: Any, peers: "Peers") -> None:
     from crs_core.data.dataset import Dataset
     from crs_core.recipes import load_recipe
     from crs_core.sample import prepare_sample
     from crs_core.training.plan import plan_stages
-    from ray_jobs.training.collectives import ProcessGroup
-
-    peers = ProcessGroup(device)
 
     def tell(subject: str, text: str) -> None:
         if peers.rank == 0:
-            ray.get(config["hub"].tell.remote(Finding(subject, True, text)))
+            ray.get(hub.tell.remote(Finding(subject, True, text)))
 
     tell("collectives", _collectives(peers))
     recipe = load_recipe("smoke", ["engine.zero=3"])

@@ -6,6 +6,7 @@ import signal
 import sys
 from importlib.metadata import distribution
 
+import psutil
 import ray
 
 # Models and batches never pass through it. Ray's default is 30% of the memory.
@@ -13,6 +14,8 @@ OBJECT_STORE_BYTES = 256 * 2**20
 
 
 def start(folder: str, cpus: str) -> None:
+    # Workers' collectives would else listen on the machine's own address.
+    os.environ.update(GLOO_SOCKET_IFNAME=_loopback(), NCCL_SOCKET_IFNAME=_loopback())
     # Only the address may reach the command, so Ray's own output goes to the log.
     with os.fdopen(os.dup(sys.stdout.fileno()), "w") as command:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -29,6 +32,11 @@ def start(folder: str, cpus: str) -> None:
         print(context.address_info["gcs_address"], file=command)
     while True:
         signal.pause()
+
+
+def _loopback() -> str:
+    interfaces = psutil.net_if_addrs().items()
+    return next(name for name, own in interfaces if any(a.address == "127.0.0.1" for a in own))
 
 
 def _torch_has_cuda() -> bool:

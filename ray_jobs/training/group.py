@@ -1,34 +1,61 @@
-"""One try at running a function on a group of Ray Train's workers."""
+"""One try at running some work on a group of Ray Train's workers."""
 
 import logging
-import os
+import pickle
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import torch
+import ray
 from ray.exceptions import RayActorError
 from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
-from ray.train.torch import TorchTrainer, get_device
 from ray.train.v2._internal.exceptions import WorkerGroupStartupTimeoutError
+from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
-from ray_jobs.cluster.capacity import Scale
+from ray_jobs.cluster.capacity import Scale, refitted
+from ray_jobs.cluster.nodes import on_node
+from ray_jobs.training.hub import Hub
+from ray_jobs.training.workers import OwnRendezvous, Start, Work, enter
 
 
-def run_group(
-    work: Callable[[dict[str, Any]], None], config: dict[str, Any], scale: Scale
-) -> Exception | None:
+@contextmanager
+def running_hub() -> Iterator[Any]:
+    hub = ray.remote(Hub).options(**on_node()).remote()
+    try:
+        yield hub
+    finally:
+        ray.kill(hub)
+
+
+def run_group(work: Work, hub: Any, scale: Scale, say: Callable[[str], None]) -> Exception | None:
+    """It waits for room, as while an autoscaler is starting nodes. Returns the failure, if any."""
+    while True:
+        failure = _fit(Start(pickle.dumps(work), hub, scale.cpus), scale)
+        cause = getattr(failure, "controller_failure", None)
+        if not isinstance(cause, WorkerGroupStartupTimeoutError):
+            return failure
+        scale = refitted(scale)
+        say(f"The workers are waiting for room on the cluster. {scale}")
+
+
+def _fit(start: Start, scale: Scale) -> Exception | None:
     """Ray's own retries would repeat a user's mistake, and wait for ever for a lost node."""
     logging.getLogger("ray.train").setLevel(logging.ERROR)
     scaling = ScalingConfig(
         num_workers=scale.workers, use_gpu=scale.gpu, resources_per_worker=scale.resources
     )
     once = FailureConfig(max_failures=0, controller_failure_limit=0, max_preemption_failures=0)
+    # Only this node needs the folder, as no worker reports a checkpoint to Ray.
     with tempfile.TemporaryDirectory(prefix="crs-") as state:
         run = RunConfig(name="ray", storage_path=state, failure_config=once)
         try:
-            TorchTrainer(
-                work, train_loop_config=config, scaling_config=scaling, run_config=run
+            DataParallelTrainer(
+                enter,
+                train_loop_config={"start": start},
+                backend_config=OwnRendezvous(),
+                scaling_config=scaling,
+                run_config=run,
             ).fit()
         except (TrainingFailedError, RayActorError) as error:  # The second is its controller's.
             return error
@@ -37,17 +64,3 @@ def run_group(
                 raise
             raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into a clean exit.
     return None
-
-
-def found_no_room(failure: Exception | None) -> bool:
-    """Whether the workers never started, as while an autoscaler is starting their nodes."""
-    return isinstance(getattr(failure, "controller_failure", None), WorkerGroupStartupTimeoutError)
-
-
-def own_device() -> torch.device:
-    """A worker's. Call it before importing DeepSpeed, which might else pick another."""
-    device: torch.device = get_device()
-    os.environ["DS_ACCELERATOR"] = device.type
-    if device.index is not None:  # With over ten GPUs, Ray's ranks and devices are in other orders.
-        os.environ["LOCAL_RANK"] = str(device.index)
-    return device

@@ -1,24 +1,20 @@
-"""What each of Ray Train's workers runs. Ray's controller imports this too, so it stays light."""
+"""How a worker's process is set up. Ray's controller imports this too, so it stays light."""
 
+import gc
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import ray
-import torch
-from ray.train import get_context
-
-from crs_core.errors import UserError
-from ray_jobs.training.group import own_device
+from ray.train.backend import Backend, BackendConfig
 
 if TYPE_CHECKING:
-    from crs_core.training.stage import Stage
-    from ray_jobs.training.engine import Engine
-    from ray_jobs.training.job import Job
+    from crs_core.training.stage import Peers
 
 WORKER_ENVIRONMENT = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
+    # It would start one more process, to bring a notice that no worker reads.
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
     # glibc would hand each step's large tensors back to the kernel, and fault them in again.
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**40),
@@ -27,63 +23,38 @@ WORKER_ENVIRONMENT = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
+Work = Callable[[Any, "Peers"], None]
+"""It is given the `Hub`. If it raises, Ray stops the other workers."""
+
 
 @dataclass(frozen=True)
-class Orders:
-    job: bytes
-    """A pickled `Job`, whose classes would import the models."""
-    feeds: dict[str, tuple[list[int], int]]
-    """For each stage to train, its `Feed`'s lengths and size."""
+class Start:
+    work: bytes
+    """A pickled `Work`, since to load it is to import the models."""
     hub: Any
     threads: int
 
 
-def work(config: dict[str, Orders]) -> None:
-    """If it raises, Ray stops the other workers."""
-    orders = config["orders"]
-    try:
-        _train(orders)
-    except torch.OutOfMemoryError:
-        advice = (
-            "A GPU ran out of memory. Add --set engine.recompute=true or --set engine.zero=3, or "
-            "more workers, and the run resumes."
-        )
-        ray.get(orders.hub.tell.remote(UserError(advice)))
-        raise
-    except UserError as error:
-        ray.get(orders.hub.tell.remote(error))
-        raise
+class _SharedGpus(Backend):
+    share_cuda_visible_devices = True  # NCCL's fast paths need to see the node's other GPUs.
 
 
-def _train(orders: Orders) -> None:
-    device, hub = own_device(), orders.hub
-    from crs_core.training.feed import Feed
-    from crs_core.training.plan import plan_stages
-    from ray_jobs.training.collectives import ProcessGroup
-    from ray_jobs.training.loop import Worker, train_stage
+class OwnRendezvous(BackendConfig):
+    """Under Ray's `TorchConfig`, the workers' store would listen on every interface."""
 
-    def packed(stage: str, rows: Any) -> list[bytes]:
-        examples: list[bytes] = ray.get(hub.take.remote(stage, rows))
-        return examples
-
-    job: Job = pickle.loads(orders.job)
-    dataset, peers = job.enter(), ProcessGroup(device)
-    torch.set_num_threads(orders.threads)
-    emit = hub.tell.remote if get_context().get_world_rank() == 0 else lambda _: None
-    worker = Worker(job.recipe, dataset, job.checkpoints, peers, _engine, emit)
-    for planned in plan_stages(job.recipe, dataset).stages:
-        if planned.name in orders.feeds:
-            feed = Feed(*orders.feeds[planned.name], partial(packed, planned.name))
-            train_stage(planned, feed, worker)
-    ray.get(hub.take.remote("", []))  # Calls arrive in order, so all its news is there now.
+    backend_cls = _SharedGpus
 
 
-def _engine(stage: "Stage[Any]") -> "Engine":
-    from ray_jobs.training.engine import Engine
+def enter(config: dict[str, Start]) -> None:
+    start = config["start"]
+    gc.disable()  # Modules stay for good, so no collection need search them, now or later.
+    import torch
 
-    options = stage.recipe.engine
-    if stage.peers.size == 1 and options.zero == "auto" and not options.offload:
-        return Engine(stage)  # There is nothing to shard.
-    from ray_jobs.training.sharding import ShardedEngine
+    from ray_jobs.training.rendezvous import join
 
-    return ShardedEngine(stage)
+    torch.set_num_threads(start.threads)
+    peers = join()
+    work: Work = pickle.loads(start.work)
+    gc.freeze()
+    gc.enable()
+    work(start.hub, peers)

@@ -104,6 +104,7 @@ def test_no_process_outlives_training(home, number):
     with running(training("stopped", *endless)) as run:
         run.wait_for(r"recommender: step \d+/1000000, [\d:]+ left")
         assert len(run.descendants()) > 3
+        assert run.is_on_loopback()
         assert run.stop(number, group=number == signal.SIGINT) != 0
         assert not run.survivors()
         assert "Traceback" not in run.stderr
