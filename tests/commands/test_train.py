@@ -102,7 +102,7 @@ def test_a_nan_loss_gives_one_message_and_no_bundle(home):
 def test_no_process_outlives_training(home, number):
     endless = ["recommender.min_steps=1000000", "recommender.max_steps=null"]
     with running(training("stopped", *endless)) as run:
-        run.wait_for(r"recommender: step \d+/1000000, [\d:]+ left")
+        run.wait_for(r"recommender: step \d+/1000000, (\d+ days?, )?[\d:]+ left")
         assert len(run.descendants()) > 3
         assert run.is_on_loopback()
         assert run.stop(number, group=number == signal.SIGINT) != 0
