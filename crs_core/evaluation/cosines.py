@@ -8,18 +8,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from crs_core.bundle.folder import Bundle
-from crs_core.click.recommender.stored import StoredRecommender
 from crs_core.data.facts import item_text
 from crs_core.data.records import Message
 from crs_core.encoding.encoder import Encoder
-from crs_core.encoding.text import TextEncoder
 from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.device import best_device
 from crs_core.inference.pipeline import Pipeline
+from crs_core.int8.encoder import saved_encoder
+from crs_core.training.weights import load_weights
 
 # Of a history's end. On validation chats, twice and four times as many cost more and gain nothing.
 HISTORY_TOKENS = 64
@@ -59,15 +60,20 @@ def cosines(
 
 
 def _load(bundle: Bundle) -> Frozen:
-    recipe = bundle.recipe
+    recipe, device = bundle.recipe, best_device()
     if not recipe.encoder.tune:
-        model = StoredRecommender(bundle, best_device())
-        return Frozen(model.encoder, model.item_vectors if recipe.graph.item_text else None)
+        folder = bundle.folder / "recommender"
+        encoder = saved_encoder(folder / "encoder", recipe.encoder, bundle.int8_on(device.type))
+        load_weights(encoder, folder / "preference.safetensors", "request.text")
+        items = load_file(folder / "nodes.safetensors")["text"] if recipe.graph.item_text else None
+        return Frozen(encoder.to(device).eval(), items)
+    from crs_core.encoding.text import TextEncoder  # Importing transformers takes seconds.
+
     # Until it is tuned, BERT's first token says little about the text.
     options = recipe.encoder.model_copy(update={"tune": False, "pooling": "mean"})
     with torch.random.fork_rng([]):  # The tiny encoder is random, and all workers need the same.
         torch.default_generator.manual_seed(0)
-        return Frozen(TextEncoder.pretrained(options).to(best_device()).eval())
+        return Frozen(TextEncoder.pretrained(options).to(device).eval())
 
 
 @torch.inference_mode()

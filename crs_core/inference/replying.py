@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import cast
 
 from crs_core.bundle.folder import Bundle
-from crs_core.click.generator.model import Generator
-from crs_core.click.generator.writer import ClickWriter
 from crs_core.grounding.checking import Checker
 from crs_core.grounding.plain import NOTHING_FITS, NOTHING_LEFT
 from crs_core.grounding.reasons import reasons, with_answers
@@ -14,11 +13,7 @@ from crs_core.grounding.records import Draft, Piece, Situation, Wanted, Writer, 
 from crs_core.grounding.release import Release
 from crs_core.grounding.situations import Situations
 from crs_core.inference.briefing import Brief, Reply
-from crs_core.inference.device import best_device
 from crs_core.inference.schema import Author, Knowledge
-from crs_core.knoformer.model import Knoformer
-from crs_core.recipes.options import GeneratorName
-from crs_core.understanding.restarts import since_restart
 from crs_core.understanding.turns import read_turns
 
 
@@ -64,7 +59,10 @@ class Replier:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle, self._linker = bundle, bundle.linker
         self._situations, self._checker = Situations(bundle.catalog), Checker(bundle.linker)
-        self.writers = {name: _load(name, bundle) for name in bundle.generators}
+        self.writers: dict[Author, Writer] = {
+            name: resolve_name(bundle.recipe.generator(name).loader)(bundle)
+            for name in bundle.generators
+        }
 
     def reply(self, briefs: Sequence[Brief]) -> list[Reply]:
         last = dict(self.stream(briefs))
@@ -117,9 +115,9 @@ class Replier:
     def _situation(self, brief: Brief) -> Situation:
         if brief.bundle_version != self._bundle.version:
             raise RuntimeError("The recommender and the generator hold different bundles.")
-        restarts = self._bundle.recommends and self._bundle.recipe.chat.rules
-        messages = since_restart(brief.messages) if restarts else brief.messages
-        turns = read_turns(messages, self._linker)
+        if self._bundle.recommends and self._bundle.recipe.chat.rules:
+            brief = brief.since_restart()
+        turns = read_turns(brief.messages, self._linker)
         kind = brief.type if self._bundle.recommends else None
         return self._situations(turns, kind, brief.top_item, brief.knowledge, brief.taste)
 
@@ -138,10 +136,3 @@ def _knowledge(piece: Piece) -> Knowledge:
         index=piece.index,
         item=piece.item.id if piece.item else None,
     )
-
-
-def _load(name: GeneratorName, bundle: Bundle) -> Writer:
-    if name == "knoformer":
-        int8 = bundle.int8_on(best_device().type)
-        return Knoformer.load(bundle.folder, bundle.recipe, int8).to(best_device())
-    return ClickWriter(Generator.load(bundle.folder, bundle.recipe).to(best_device()))

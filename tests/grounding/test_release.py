@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from crs_core.data.facts import Fact, item_facts
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.checking import Checker
-from crs_core.grounding.plain import fact_sentence, plain_sentences
+from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.release import Release, split_sentences
+from crs_core.grounding.wording import fact_sentence
 from crs_core.understanding.linker import Linker, Usage
 from crs_core.understanding.turns import Turn
 
@@ -92,6 +93,20 @@ def test_release(draft, kept, ending):
     said = release.more(draft)
     assert (said[: len(kept)], " ".join(said[len(kept) :])) == (kept, ending or "")
     assert release.plain == (ending is not None)
+
+
+@pytest.mark.parametrize(
+    ("checker", "written", "said"),
+    [
+        (CHECKER, "Its genre is horror, sci-fi.", "Its genres are horror and sci-fi."),
+        (CHECKER, "Its genre is horror, I think.", "Its genre is horror, I think."),
+        (None, "Its genre is horror, sci-fi.", "Its genre is horror, sci-fi."),
+    ],
+)
+def test_a_copied_list_is_put_in_words(checker, written, said):
+    release = Release(situation(), facts(ALIEN, 0), checker)
+    assert release.more(f"Try Alien (1979). {written}") == ["Try Alien (1979).", said]
+    assert not release.plain
 
 
 def test_a_sentence_is_judged_as_soon_as_the_next_begins():
