@@ -18,6 +18,7 @@ NO_TELEMETRY = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
 }
 # Whatever its name says, the first one keeps Ray on loopback on Linux too.
 ONE_MACHINE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
@@ -35,7 +36,7 @@ def joins_a_cluster() -> bool:
 
 
 def isolate() -> None:
-    """Keeps Ray, MLflow and Hugging Face off the network. They read this when imported."""
+    """Keeps Ray, MLflow and the models' libraries off the network. They read this on import."""
     os.environ.update(NO_TELEMETRY)
     if not joins_a_cluster():
         os.environ.update(ONE_MACHINE)
