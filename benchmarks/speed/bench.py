@@ -1,5 +1,6 @@
 """The settings of a run, and the datasets and bundles that its jobs share."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -55,6 +56,7 @@ class Bench:
         return time.perf_counter() - started
 
     def train(self, recipe: str, data: Path, out: Path, settings: Sequence[str]) -> float:
+        shutil.rmtree(f"{out}.checkpoints", ignore_errors=True)  # An interrupted run's.
         options = (f"--set={setting}" for setting in settings)
         return self.crs("train", recipe, "--data", data, "--out", out, "--overwrite", *options)
 

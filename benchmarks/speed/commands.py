@@ -24,7 +24,7 @@ def file(bench: Bench) -> Iterator[Ratio]:
         rows = ({"id": str(n), **body} for n, (body,) in enumerate(requests.single(size)))
         chats.write_text("\n".join(map(json.dumps, rows)))
         for mode, flags in modes.items():
-            seconds = bench.timed(sys.executable, STOCK_FILE, bench.stock, chats, *flags)
+            seconds = bench.timed(sys.executable, "-P", STOCK_FILE, bench.stock, chats, *flags)
             stock[mode].append(size / seconds)
         own.append(size / bench.crs("recommend", bench.recommender, "--input", chats, "--json"))
     yield Ratio(f"`crs recommend --input`, {size:,} conversations", "a second", 3, own, stock)

@@ -13,6 +13,7 @@ from crs_core.evaluation.generation import Replied, generation_scores
 from crs_core.evaluation.recommendation import Ranked, recommendation_scores
 from crs_core.evaluation.removed import left_out, removed_items, without
 from crs_core.evaluation.spreading import Spread, here
+from crs_core.inference.device import best_device
 from crs_core.inference.pipeline import Pipeline
 from crs_core.inference.schema import Author
 
@@ -49,6 +50,7 @@ def examine_bundle(
         "split": split,
         "synthetic": synthetic,
         "bundle_version": bundle.version,
+        "int8": bundle.int8_on(best_device().type) and any(bundle.exported.values()),
         "left_out": left_out(removed, chats, turns),
         "recommendation": {},
         "generation": {},

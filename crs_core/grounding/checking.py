@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 
 from crs_core.data.facts import item_facts, sentences
 from crs_core.data.records import Item
 from crs_core.grounding.attribution import Attribution, Statement
 from crs_core.grounding.claims import Claim, Parse, Parser
-from crs_core.grounding.evidence import Evidence, evidence, root
+from crs_core.grounding.evidence import Evidence, catalog_evidence, root
 from crs_core.grounding.ordinary import GRAMMAR, ORDINARY_STEMS, ordinary
 from crs_core.grounding.records import UNSPELT, Piece, Situation
 from crs_core.grounding.support import has_value, in_role, names_title, row_of, supports
@@ -42,12 +42,11 @@ class Checker:
         self.parser, self.flags = Parser(linker), Flags(linker.catalog)
         self.prices = tuple(n for n, _ in attributes_named("price cost", self.parser.attributes))
         self.dates = tuple(n for n, _ in attributes_named("year date", self.parser.attributes))
-        self.linked = lru_cache(maxsize=1024)(self._linked)
 
     def start(self, situation: Situation, chosen: Sequence[Piece]) -> "Check":
         return Check(self, situation, chosen)
 
-    def _linked(self, text: str) -> tuple[Item, ...]:
+    def linked(self, text: str) -> tuple[Item, ...]:
         mentions = self.linker.link(text) if self.linker.catalog else []
         return tuple(self.linker.catalog[m.key] for m in mentions if m.kind == "item")
 
@@ -122,14 +121,17 @@ class Check:
             items = self._checker.linked(text)
             if subject and items and subject.name in text:
                 items += (subject,)
-            notes.append(_Note(evidence(text), items))
+            notes.append(_Note(Evidence(text), items))
         return notes
 
     @cached_property
     def _context(self) -> list[Evidence]:
         """The chosen pieces and the conversation, which can't vouch for an item."""
-        texts = [piece.text for piece in self._chosen]
-        return [*map(evidence, texts), *(evidence(t.text) for t in reversed(self._situation.turns))]
+        return [*(Evidence(piece.text) for piece in self._chosen), *reversed(self._turns)]
+
+    @cached_property
+    def _turns(self) -> list[Evidence]:
+        return [Evidence(turn.text) for turn in self._situation.turns]
 
     def _parse(self, sentence: str) -> Parse:
         first = [self._spoken_of] if self._spoken_of else []
@@ -141,7 +143,7 @@ class Check:
     def _quoted(self, sentence: str, words: str) -> bool:
         """Whether it is taken word for word from a description or from the request."""
         for item in (self._spoken_of, self._situation.subject):
-            if item and item.description and evidence(item.description).has(words):
+            if item and item.description and catalog_evidence(item.description).has(words):
                 # A few words of a description are only a quotation if they are its sentence.
                 whole = map(phrase, sentences(item.description))
                 if words.count(" ") > 3 or words in whole:
@@ -225,7 +227,7 @@ class Check:
             return False
         items = (spoken_of, *(naming.item for naming in parse.namings))
         # Not the other pieces, nor earlier replies: they hold other items' descriptions.
-        said = (evidence(turn.text) for turn in self._situation.turns if turn.role == "user")
+        said = compress(self._turns, (turn.role == "user" for turn in self._situation.turns))
         for text in chain(map(row_of, items), (note.said for note in self._notes), said):
             unknown -= text.stems
             if len(unknown) <= MOST_UNSUPPORTED_WORDS:

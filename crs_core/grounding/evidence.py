@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from crs_core.data.numbers import as_number
 from crs_core.understanding.attributes import stem
+from crs_core.understanding.memory import by_word
 from crs_core.understanding.words import phrase
 
 _UNITS = "one two three four five six seven eight nine"
@@ -89,18 +90,17 @@ class Evidence:
 
 
 @lru_cache(maxsize=4096)
-def evidence(text: str) -> Evidence:
-    """Cached, because a conversation's turns come back with each of its replies."""
+def catalog_evidence(text: str) -> Evidence:
+    """It is remembered, so it is not for users' text."""
     return Evidence(text)
 
 
-@lru_cache(maxsize=65_536)
+@by_word
 def root(word: str) -> str:
     """What "America", "American" and "Americans" share."""
     return _ENDING.sub("", word if len(word) < 4 else word.removesuffix("s"))
 
 
-@lru_cache(maxsize=4096)
 def _number(written: str) -> Number:
     """Its value, or where it has no clear one, as with "90s" and "1.2.3", its spelling."""
     if not written[0].isdigit():

@@ -4,13 +4,13 @@ from crs_core.data.facts import YEAR
 from crs_core.data.records import Item
 from crs_core.grounding.attribution import Role, Statement
 from crs_core.grounding.claims import Claim
-from crs_core.grounding.evidence import Evidence, evidence
+from crs_core.grounding.evidence import Evidence, catalog_evidence
 from crs_core.understanding.words import phrase
 
 
 def row_of(item: Item) -> Evidence:
     values = (value for values in item.attributes.values() for value in values)
-    return evidence("\n".join((item.name, *values, item.description)))
+    return catalog_evidence("\n".join((item.name, *values, item.description)))
 
 
 def supports(text: Evidence, claim: Claim) -> bool:
@@ -27,13 +27,13 @@ def in_role(item: Item, claim: Claim, role: Role) -> bool:
     if claim.kind == "number" and values and not any(map(str.isdigit, values)):
         # "Published 1999" doesn't make 1999 the publisher.
         return True
-    return supports(evidence(values), claim)
+    return supports(catalog_evidence(values), claim)
 
 
 def has_value(item: Item, statement: Statement) -> bool:
     if statement.roles:
         return all(
-            supports(evidence("\n".join(_values(item, r))), statement.claim)
+            supports(catalog_evidence("\n".join(_values(item, r))), statement.claim)
             for r in statement.roles
         )
     return statement.claim.key in item.values

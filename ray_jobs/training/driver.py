@@ -54,6 +54,9 @@ def train_bundle(
             supervise(job, dataset, left, scale, emit)
         with BUNDLE.publish(order.out.location, order.overwrite) as folder:
             scores = deliver(folder, job, dataset, space.run)
+            exported = Bundle.open(folder).exported if recipe.chat.int8 else {}
+        if slow := ", ".join(model for model in exported if not exported[model]):
+            emit(note(f"These have no int8 export, and will run in fp32: {slow}."))
         announce(order.out, order.register, space.run, emit)
     return scores
 

@@ -1,5 +1,6 @@
 """A bundle and a user's text are data."""
 
+import gc
 import json
 import shutil
 from pathlib import Path
@@ -13,6 +14,9 @@ from safetensors.torch import load_file
 import crs_core
 from crs_core import UserError
 from crs_core.bundle.sealing import seal
+from crs_core.grounding.checking import Checker
+from crs_core.grounding.records import Piece, Situation
+from crs_core.understanding.turns import Turn
 
 LIKES = "I love my Amber Kettle"
 
@@ -113,3 +117,15 @@ def test_no_model_reads_typed_special_tokens_as_its_own(bundle):
         ids = tokenizer.encode(typed, add_special_tokens=False).ids
         assert special and not special.keys() & ids, model
         assert tokenizer.decode(ids) == typed
+
+
+def test_no_message_and_no_knowledge_is_kept_after_its_answer(bundle):
+    pipeline, secret = crs_core.load(bundle), "my locker's code is Z9X8"
+    pipeline.chat(f"{LIKES}, and {secret}.", knowledge=[f"Note that {secret}."])
+    turns, pieces = [Turn("user", f"Well, {secret}.")], [Piece(f"Indeed {secret}.", 0)]
+    check = Checker(pipeline.bundle.linker).start(Situation(tuple(turns)), pieces)
+    assert not check.passes("Ask Mortimer Quince.")
+    del turns, pieces, check
+    gc.collect()
+    held = (each for each in gc.get_referents(*gc.get_objects()) if type(each) is str)
+    assert [text for text in held if secret in text and text != secret] == []

@@ -33,8 +33,16 @@ def test_the_exported_dialogue_has_the_same_losses(bundle):
     torch.testing.assert_close(own, true, atol=0, rtol=0.01)
 
 
+def test_all_but_clicks_generator_is_exported(bundle):
+    exported = crs_core.load(bundle).bundle.exported
+    assert [model for model in exported if not exported[model]] == [
+        "click/decoder",
+        "click/encoder",
+    ]
+
+
 def test_a_recipe_can_do_without(dataset, tmp_path):
     settings = ["chat.int8=false", "generators=knoformer", *every_stage("max_steps=1")]
     folder = train_here(load_recipe("smoke", settings), dataset, tmp_path)
-    assert not list(folder.rglob("*.onnx"))
+    assert not any(crs_core.load(folder).bundle.exported.values())
     assert crs_core.load(folder).chat("Hello").reply
