@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 
 APPLICATION = "crs"
 PROXY_TIMEOUT_SECONDS = 60
+# Serve's options for throughput, but for those that would open a port to other machines.
+FEWER_HOPS = {
+    "RAY_SERVE_USE_GRPC_BY_DEFAULT": "1",
+    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
+    "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
+}
 
 
 @dataclass
@@ -96,7 +102,7 @@ def served(bundle: str, host: str, port: int, sizing: Sizing) -> Iterator[Server
                 server = stack.enter_context(_place_on_shared_cluster(address, sizing))
             else:
                 address = stack.enter_context(address.reserved())
-                stack.enter_context(cluster())
+                stack.enter_context(cluster(FEWER_HOPS))
                 _refuse_missing_gpus(sizing, opened.recommends)
                 _start_proxy(address)
                 server = Server(address.url, "", sizing)

@@ -36,6 +36,8 @@ class ModelReplica:
 
     async def __init__(self, release: Release, timeout: float) -> None:  # type: ignore[misc]
         keep_replica_on_loopback()
+        # Torch's idle threads would spin for milliseconds, on the cores that an export needs.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         context = ray.get_runtime_context()
         assigned = context.get_assigned_resources()
         if not ray.get_gpu_ids():

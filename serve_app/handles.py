@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 from fastapi import HTTPException
@@ -26,12 +27,17 @@ class RemoteModel:
         self.queue = Queue(batch)
         self.cores = 1.0  # Each replica's share of the cluster's.
         self._name, self._version, self._metrics = name, version, metrics
-        self._handle, self._streaming = handle, handle.options(stream=True, method_name="answer")
+        self._handle = handle
         self._batches = metrics.batches.labels(name)
         for reason in ("full", "late", "lost", "error"):  # Or a rate would miss the first.
             metrics.failures.labels(name, reason)
         metrics.depth.labels(name).set_function(lambda: len(self.queue))
         metrics.replicas.labels(name).set_function(lambda: self.queue.replicas)
+
+    @cached_property
+    def _streaming(self) -> DeploymentHandle:
+        """A handle belongs to the event loop that first uses it, and the constructor has none."""
+        return self._handle.options(stream=True, method_name="answer")
 
     def reserve(self) -> Visit:
         """A place for the current request, until it has its result or ends."""
