@@ -1,31 +1,47 @@
 """TF-IDF over one pool: the shortlist, the weak label (Eq. 10) and the baseline's ranking."""
 
 import re
+import runpy
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.metadata import distribution
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from crs_core.grounding.records import Piece, Situation
 
 WORD = r"\w+"
 MOST_TURNS = 12
+# Read from its file, since importing scikit-learn would add a second to every start.
+_STOP_FILE = distribution("scikit-learn").locate_file("sklearn/feature_extraction/_stop_words.py")
+STOP_WORDS: frozenset[str] = runpy.run_path(str(_STOP_FILE))["ENGLISH_STOP_WORDS"]
 
 
 def similarities(pieces: Sequence[Piece], queries: Sequence[str]) -> np.ndarray:
-    """Cosines [pieces, queries]. The pool and the queries are the whole corpus."""
+    """Cosines [pieces, queries]. The pool and the queries are the whole corpus.
+
+    They are `TfidfVectorizer`'s with `sublinear_tf`, which on one pool is mostly overhead.
+    """
     texts = [*(piece.text for piece in pieces), *queries]
-    if not (pieces and queries and any(re.search(WORD, text) for text in texts)):
-        return np.zeros((len(pieces), len(queries)))
-    vectors = TfidfVectorizer(token_pattern=WORD, sublinear_tf=True).fit_transform(texts)
-    return np.asarray((vectors[: len(pieces)] @ vectors[len(pieces) :].T).todense())
+    bags = [Counter(re.findall(WORD, text.lower())) for text in texts]
+    columns: dict[str, int] = {}
+    words = np.array([columns.setdefault(w, len(columns)) for bag in bags for w in bag], int)
+    rows = np.array([row for row, bag in enumerate(bags) for _ in bag], int)
+    rarity = 1 + np.log((1 + len(bags)) / (1 + np.bincount(words)))
+    weights = (1 + np.log([count for bag in bags for count in bag.values()])) * rarity[words]
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    cosines = np.zeros((len(bags), len(queries)))
+    for number in range(len(queries)):
+        query = np.bincount(words, weights * (rows == len(pieces) + number))
+        cosines[:, number] = np.bincount(rows, weights * query[words], len(bags))
+    return cosines[: len(pieces)]
 
 
 def closeness(pieces: Sequence[Piece], contexts: Sequence[str]) -> np.ndarray:
     """To conversations [pieces]. One pool is too small a corpus to discount their filler."""
     words = (re.findall(WORD, context.lower()) for context in contexts)
-    queries = [" ".join(word for word in row if word not in ENGLISH_STOP_WORDS) for row in words]
+    queries = [" ".join(word for word in row if word not in STOP_WORDS) for row in words]
     return np.asarray(similarities(pieces, queries).sum(1))
 
 

@@ -1,6 +1,7 @@
 import pytest
 import torch
 from hypothesis import given, settings, strategies
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from crs_core.data.records import Catalog, Item
@@ -8,7 +9,7 @@ from crs_core.errors import UserError
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
 from crs_core.knoformer.decoding import beam_search, greedy
-from crs_core.knoformer.lexical import shortlisted, weak_labels
+from crs_core.knoformer.lexical import STOP_WORDS, shortlisted, similarities, weak_labels
 from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.knoformer.steering import Steer
 from crs_core.pretrained import load_pretrained, save_pretrained
@@ -182,6 +183,16 @@ def test_the_baselines_pick_by_rule(selection, expected):
     model, _ = build(f"selection={selection}")
     (picks,), _ = model.select([situation(FACTS, "Do eels eat figs?")])
     assert (picks[:4], len(picks) > 4) == (expected, selection == "tfidf-20")
+
+
+def test_the_cosines_and_stop_words_are_scikit_learns():
+    pool, queries = ["Owls, owls: OWLS hunt", "...", "bees hunt 7 Öwls", "a"], ["owls hunt a a", ""]
+    vectorizer = TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True)
+    vectors = vectorizer.fit_transform(pool + queries).toarray()
+    assert similarities(pieces(*pool), queries) == pytest.approx(vectors[:4] @ vectors[4:].T)
+    assert similarities(pieces("?"), ["", "!"]).tolist() == [[0, 0]]
+    assert similarities([], []).shape == (0, 0)
+    assert STOP_WORDS == ENGLISH_STOP_WORDS
 
 
 def test_weak_labels_cover_the_reply_in_turn():
