@@ -54,17 +54,18 @@ class Selector(nn.Module):
         texts = [[_key_text(piece) for piece in s.pool] or [""] for s in situations]
         if self.options.prior:
             texts += [[turn.text for turn in heard_turns(s)] for s in situations]
-        vectors = self.encoder([text for row in texts for text in row])
-        groups = vectors.float().split([len(row) for row in texts])
-        keys = pad_sequence(list(groups[: len(situations)]), batch_first=True)
-        prior, signals = keys.new_zeros(keys.shape[:2]), keys.new_zeros(*keys.shape[:2], SIGNALS)
-        with torch.no_grad(), torch.autocast(keys.device.type, enabled=False):
-            for row, turns in enumerate(groups[len(situations) :]):
-                if size := len(situations[row].pool):
-                    prior[row, :size], signals[row, :size] = piece_signals(
-                        situations[row], normalize(groups[row], dim=1), normalize(turns, dim=1)
-                    )
-        return Pools(situations, keys, prior, signals)
+        vectors = self.encoder([text for row in texts for text in row]).float()
+        sizes = [len(row) for row in texts]
+        keys = pad_sequence(list(vectors.split(sizes)[: len(situations)]), batch_first=True)
+        prior, signals = torch.zeros(keys.shape[:2]), torch.zeros(*keys.shape[:2], SIGNALS)
+        if self.options.prior:  # On the CPU, which is faster at many small operations.
+            with torch.autocast("cpu", enabled=False):
+                groups = normalize(vectors.detach().cpu(), dim=1).split(sizes)
+                for row, turns in enumerate(groups[len(situations) :]):
+                    if size := len(situations[row].pool):
+                        found = piece_signals(situations[row], groups[row], turns)
+                        prior[row, :size], signals[row, :size] = found
+        return Pools(situations, keys, prior.to(keys.device), signals.to(keys.device))
 
     def forward(
         self, pools: Pools, rows: Sequence[int], states: Tensor, picks: Sequence[Sequence[int]]
@@ -72,16 +73,16 @@ class Selector(nn.Module):
         """Log-probabilities [rows, pieces + 1], given each row's state and earlier picks."""
         with torch.autocast(states.device.type, enabled=False):
             keys = torch.cat([pools.keys[rows], self.stop_key.expand(len(rows), 1, -1)], 1)
-            taken = torch.zeros(len(rows), keys.shape[1] - 1, device=keys.device)
+            taken = torch.zeros(len(rows), keys.shape[1] - 1)
             for place, row in enumerate(rows):
                 taken[place, list(picks[row])] = 1
-            free = self._free(pools, rows, taken)
+            free = self._free(pools, rows, taken).to(keys.device)
             if not self.options.prior:
                 logits = (keys @ self.bilinear(states)[..., None])[..., 0]
             else:
                 query = self.bilinear(normalize(states, dim=1)) / keys.shape[2] ** 0.5
                 logits = BILINEAR_SCALE * (keys @ query[..., None])[..., 0]
-                logits = logits + self._informed(pools, rows, taken, free)
+                logits = logits + self._informed(pools, rows, taken.to(keys.device), free)
             return logits.masked_fill(~free, MASKED).log_softmax(1)
 
     def _informed(self, pools: Pools, rows: Sequence[int], taken: Tensor, free: Tensor) -> Tensor:
@@ -100,7 +101,7 @@ class Selector(nn.Module):
         """No piece is picked twice. Stopping is always allowed once there is nothing to pick."""
         situations = [pools.situations[row] for row in rows]
         sizes = taken.new_tensor([len(situation.pool) for situation in situations])
-        free = (torch.arange(taken.shape[1], device=taken.device) < sizes[:, None]) & (taken == 0)
+        free = (torch.arange(taken.shape[1]) < sizes[:, None]) & (taken == 0)
         owed = free.new_tensor([_needs_a_piece(s) for s in situations]) & (taken.sum(1) == 0)
         may_stop = ~free.any(1) | (~owed & self.options.stop)
         return torch.cat([free, may_stop[:, None]], 1)

@@ -10,6 +10,7 @@ from crs_core.click.generator.prompts import Prompt, Slotted
 from crs_core.data.facts import whole_sentences
 from crs_core.encoding.padding import padded
 from crs_core.grounding.records import Wanted, every_row, settled
+from crs_core.knoformer.steering import repeating
 
 NO_REPEAT = 3
 
@@ -48,9 +49,12 @@ def decode(
             **memory,
         )
         logits = generator.logits(output.last_hidden_state[:, -1], candidates, rows)
-        for place, row in enumerate(rows.tolist()):
-            banned = _banned(generator, prompts[row], written[row])
-            logits[place, [column[token] for token in banned]] = -torch.inf
+        banned = [
+            (place, column[token])
+            for place, row in enumerate(rows.tolist())
+            for token in _banned(generator, prompts[row], written[row])
+        ]
+        logits[rows.new_tensor(banned).unbind(1)] = -torch.inf
         chosen = candidates.tokens[logits.argmax(1)]
         ids, mask = chosen[:, None], torch.cat([mask, mask.new_ones(len(rows), 1)], 1)
         for row, token in zip(rows.tolist(), chosen.tolist(), strict=True):
@@ -63,11 +67,7 @@ def _banned(generator: Generator, prompt: Prompt, written: list[int]) -> list[in
     banned = [generator.end] if owes_name else [generator.slot]
     if not written:
         banned.append(generator.end)
-    recent = written[1 - NO_REPEAT :]
-    starts = range(len(written) - NO_REPEAT + 1)
-    return banned + [
-        written[n + NO_REPEAT - 1] for n in starts if written[n : n + NO_REPEAT - 1] == recent
-    ]
+    return banned + repeating(written, NO_REPEAT)
 
 
 def _reply(generator: Generator, written: list[int]) -> tuple[Slotted, bool]:

@@ -169,11 +169,12 @@ class RecommenderStage(EncodersStage[Lesson]):
 
     def _new_ranks(self, scores: Tensor, places: Places) -> Tensor:
         """The targets' ranks under the `new` protocol, counted from 1."""
-        ranks = []
-        for row, (dialogue, position) in zip(scores, places, strict=True):
-            if dialogue.turns[position].role == "assistant":
-                targets = (self.index.items[item] for item in dialogue.fresh[position])
-                ranks += [int((row >= row[target]).sum()) for target in targets]
+        ranks = [
+            (row >= row[self.index.items[item]]).sum()
+            for row, (dialogue, position) in zip(scores.cpu(), places, strict=True)
+            if dialogue.turns[position].role == "assistant"
+            for item in dialogue.fresh[position]
+        ]
         return scores.new_tensor(ranks)
 
     def _longs(self, values: list[int]) -> Tensor:
