@@ -68,7 +68,7 @@ class TextEncoder(Encoder):
         embedded = self.model.get_input_embeddings()(torch.cat([ids.flatten() for ids, _ in calls]))
         pieces = embedded.split([ids.numel() for ids, _ in calls])
         for piece, (ids, mask) in zip(pieces, calls, strict=True):
-            with Thrift() if self.training else nullcontext():
+            with Thrift() if self.training and mask.is_cpu else nullcontext():
                 output = self.model(inputs_embeds=piece.view(*ids.shape, -1), attention_mask=mask)
             yield output.last_hidden_state
 

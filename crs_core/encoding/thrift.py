@@ -23,11 +23,19 @@ class Thrift(TorchFunctionMode):
     def __init__(self, *masks: Tensor) -> None:
         super().__init__()
         self._real: dict[tuple[int, ...], Tensor] = {}
-        for mask in (mask for mask in masks if mask.is_cpu):
+        self._idle = any(mask.is_cuda for mask in masks)  # There it would only slow each call.
+        for mask in () if self._idle else masks:
             for other in masks:  # If two have one shape, an input could be either's.
                 mask = mask | other if other.shape == mask.shape else mask
             if mask.sum() < (1 - LEAST_PADDING) * mask.numel():
                 self._real[tuple(mask.shape)] = mask.flatten().nonzero()[:, 0]
+
+    def __enter__(self) -> "Thrift":
+        return self if self._idle else super().__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        if not self._idle:
+            super().__exit__(*error)
 
     @classmethod
     def current(cls) -> "Thrift | None":
@@ -43,10 +51,10 @@ class Thrift(TorchFunctionMode):
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
         kwargs = kwargs or {}
-        if func is functional.dropout and kwargs["training"] and kwargs["p"] and args[0].is_cpu:
+        if func is functional.dropout and kwargs["training"] and kwargs["p"]:
             return _dropout(args[0], kwargs["p"])
         attends = func is functional.scaled_dot_product_attention
-        if attends and kwargs.get("dropout_p") and args[0].is_cpu and "enable_gqa" not in kwargs:
+        if attends and kwargs.get("dropout_p") and "enable_gqa" not in kwargs:
             return _attention(*args, **kwargs)
         if func is functional.linear and (real := self._real.get(args[0].shape[:-1])) is not None:
             rows = args[0].flatten(0, 1)
