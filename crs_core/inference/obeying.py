@@ -39,7 +39,7 @@ class Obeying:
             lost = PENALTY * (3 if wish.message == latest else 1)
             if wish.values and self._categories.issuperset(wish.attributes):
                 # "A mystery novel" is more a wish for the rarer of the two.
-                loose += lost * (1 - int(np.count_nonzero(meets)) / len(meets) / 2) * ~meets
+                loose += lost * (1 - np.count_nonzero(meets) / meets.size / 2) * ~meets
             else:
                 firm += 1.5 * lost * ~meets
         # An item that is being discussed needs no reason to come up again.
