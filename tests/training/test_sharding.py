@@ -69,6 +69,9 @@ class Runs:
         (file := self.folder / f"cases-{count}.json").write_text(json.dumps(cases))
         script = Path(__file__).with_name("two_workers.py")
         with running([sys.executable, script, file, str(count)]) as run:
+            for case in cases:  # Together they may outlast the time that marks a hang.
+                done = Path(case["folder"], "held-0")
+                run.until(lambda done=done: done.exists() or run.process.poll() is not None, 1)
             assert run.wait() == 0, run.stderr
 
     def here(self, label, name, emit=lambda event: None):
