@@ -1,21 +1,17 @@
 """TF-IDF over one pool: the shortlist, the weak label (Eq. 10) and the baseline's ranking."""
 
 import re
-import runpy
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import distribution
 
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from crs_core.grounding.records import Piece, Situation
 
 WORD = r"\w+"
 MOST_TURNS = 12
-# Read from its file, since importing scikit-learn would add a second to every start.
-_STOP_FILE = distribution("scikit-learn").locate_file("sklearn/feature_extraction/_stop_words.py")
-STOP_WORDS: frozenset[str] = runpy.run_path(str(_STOP_FILE))["ENGLISH_STOP_WORDS"]
 
 
 def similarities(pieces: Sequence[Piece], queries: Sequence[str]) -> np.ndarray:
@@ -41,7 +37,7 @@ def similarities(pieces: Sequence[Piece], queries: Sequence[str]) -> np.ndarray:
 def closeness(pieces: Sequence[Piece], contexts: Sequence[str]) -> np.ndarray:
     """To conversations [pieces]. One pool is too small a corpus to discount their filler."""
     words = (re.findall(WORD, context.lower()) for context in contexts)
-    queries = [" ".join(word for word in row if word not in STOP_WORDS) for row in words]
+    queries = [" ".join(word for word in row if word not in ENGLISH_STOP_WORDS) for row in words]
     return np.asarray(similarities(pieces, queries).sum(1))
 
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 from hypothesis import given, settings, strategies
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from crs_core.data.records import Catalog, Item
@@ -9,7 +9,7 @@ from crs_core.errors import UserError
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
 from crs_core.knoformer.decoding import beam_search, greedy
-from crs_core.knoformer.lexical import STOP_WORDS, shortlisted, similarities, weak_labels
+from crs_core.knoformer.lexical import shortlisted, similarities, weak_labels
 from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.knoformer.steering import Steer
 from crs_core.pretrained import load_pretrained, save_pretrained
@@ -192,7 +192,6 @@ def test_the_cosines_and_stop_words_are_scikit_learns():
     assert similarities(pieces(*pool), queries) == pytest.approx(vectors[:4] @ vectors[4:].T)
     assert similarities(pieces("?"), ["", "!"]).tolist() == [[0, 0]]
     assert similarities([], []).shape == (0, 0)
-    assert STOP_WORDS == ENGLISH_STOP_WORDS
 
 
 def test_weak_labels_cover_the_reply_in_turn():
