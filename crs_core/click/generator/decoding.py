@@ -54,7 +54,7 @@ def decode(
             for place, row in enumerate(rows.tolist())
             for token in _banned(generator, prompts[row], written[row])
         ]
-        logits[rows.new_tensor(banned).unbind(1)] = -torch.inf
+        logits[rows.new_tensor(banned).view(-1, 2).unbind(1)] = -torch.inf
         chosen = candidates.tokens[logits.argmax(1)]
         ids, mask = chosen[:, None], torch.cat([mask, mask.new_ones(len(rows), 1)], 1)
         for row, token in zip(rows.tolist(), chosen.tolist(), strict=True):
