@@ -12,7 +12,7 @@ from crs_core.encoding.padding import padded
 from crs_core.encoding.thrift import Thrift
 from crs_core.knoformer.encoded import Encoded
 from crs_core.knoformer.prompts import Prompter
-from crs_core.knoformer.steps import Steps, torch_steps
+from crs_core.knoformer.steps import EagerSteps, Steps
 from crs_core.recipes.options import KnoformerOptions
 
 # For models with relative positions, which state no limit.
@@ -66,7 +66,7 @@ class DialogueModule(Dialogue):
             return Encoded(self.model.get_encoder()(input_ids=ids, attention_mask=mask)[0], mask)
 
     def steps(self, encoded: Encoded) -> Steps:
-        return torch_steps(self.model, encoded, len(self.start) + self.options.reply_tokens)
+        return EagerSteps(self.model, encoded)
 
     def losses(self, encoded: Encoded, replies: Sequence[Sequence[int]]) -> Tensor:
         ids, real = padded([[*self.start, *reply] for reply in replies], self.model.device)

@@ -41,10 +41,10 @@ class Rules:
         if self._options.copy_bonus:  # A small generator would rather hedge than use its knowledge.
             if self._bonuses is None:
                 self._bonuses = torch.zeros_like(scores)
-                self._bonuses[_places([s.favoured for s in steers])] = self._options.copy_bonus
+                self._bonuses[cells([s.favoured for s in steers])] = self._options.copy_bonus
             scores += self._bonuses
         if any(banned := [repeating(row, NO_REPEAT) for row in ids.tolist()]):
-            scores[_places(banned)] = -torch.inf
+            scores[cells(banned)] = -torch.inf
         if written < max(self._options.min_reply_tokens, 1):
             scores[:, self._end] = -torch.inf
         for row, steer in enumerate(steers if written < DRAWN_TOKENS else ()):
@@ -68,6 +68,7 @@ def _draw(scores: Tensor, random: np.random.Generator) -> None:
     scores.fill_(-torch.inf)[top.indices[choice]] = top.values[choice]
 
 
-def _places(columns: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
+def cells(columns: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
+    """An index into a table, from each row's columns."""
     rows = [row for row, own in enumerate(columns) for _ in own]
     return rows, [column for own in columns for column in own]

@@ -17,12 +17,9 @@ class Steps(Protocol):
         """Only these rows go on."""
 
 
-def torch_steps(model: Any, encoded: Encoded, most: int) -> Steps:
-    """For a Hugging Face model that will read at most `most` tokens."""
-    return EagerSteps(model, encoded)
-
-
 class EagerSteps:
+    """For a Hugging Face model."""
+
     def __init__(self, model: Any, encoded: Encoded) -> None:
         self._model, self._encoded = model, encoded
         self._cache: Any = None

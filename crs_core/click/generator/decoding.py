@@ -10,7 +10,7 @@ from crs_core.click.generator.prompts import Prompt, Slotted
 from crs_core.data.facts import whole_sentences
 from crs_core.encoding.padding import padded
 from crs_core.grounding.records import Wanted, every_row, settled
-from crs_core.knoformer.steering import repeating
+from crs_core.knoformer.steering import cells, repeating
 
 NO_REPEAT = 3
 
@@ -49,12 +49,8 @@ def decode(
             **memory,
         )
         logits = generator.logits(output.last_hidden_state[:, -1], candidates, rows)
-        banned = [
-            (place, column[token])
-            for place, row in enumerate(rows.tolist())
-            for token in _banned(generator, prompts[row], written[row])
-        ]
-        logits[rows.new_tensor(banned).view(-1, 2).unbind(1)] = -torch.inf
+        banned = (_banned(generator, prompts[row], written[row]) for row in rows.tolist())
+        logits[cells([[column[token] for token in own] for own in banned])] = -torch.inf
         chosen = candidates.tokens[logits.argmax(1)]
         ids, mask = chosen[:, None], torch.cat([mask, mask.new_ones(len(rows), 1)], 1)
         for row, token in zip(rows.tolist(), chosen.tolist(), strict=True):
