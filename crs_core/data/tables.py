@@ -1,5 +1,6 @@
 """Any of the four file types as rows that hold the wanted columns and no others."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,11 +39,13 @@ class Table:
         for column in columns:
             if column not in self.headers:
                 found = ", ".join(map(quote, [*self.headers.values(), *self.others][:20]))
-                close = get_close_matches(column, self.others, n=1)
+                close = [h for h in self.others if column.casefold() in h.casefold().split()]
+                close = close or get_close_matches(column, self.others, n=1)
+                pair = f"{column}={close[0] if close else 'HEADER'}"
                 raise UserError(
                     f"{self.file} has no {quote(column)} column; it has {found or 'none'}. "
-                    f"Add it to the header row, or name another with "
-                    f"--column {column}={printable(close[0]) if close else 'HEADER'}."
+                    "Add it to the header row, or name another with "
+                    f"--column {shlex.quote(printable(pair))}."
                 )
 
 

@@ -96,6 +96,7 @@ def test_other_headers_are_mapped(write, prepared):
         ("c.csv", "", r"c\.csv is empty"),
         ("c.csv", "id,title\n", "no rows of data"),
         ("c.csv", "id,titel\n1,A\n", 'no "title" column.*--column title=titel'),
+        ("c.csv", "Stock ID,title\n1,A\n", "--column 'id=Stock ID'"),
         ("c.csv", "id,title,Title\n1,A,B\n", 'two columns called "title"'),
         ("c.csv", 'id,title\n1,"A\nB"\n\n1,C\n', 'row 4: the id "1" is also on row 2'),
         ("c.csv", "id,title\n1,\n", "row 2: the title is empty"),
@@ -150,6 +151,13 @@ def test_chat_rows_are_grouped_by_id_and_keep_the_files_order(write):
     ]
 
 
+def test_a_help_desks_roles_are_read_and_reported(write, prepared):
+    file = write("c.csv", "conversation_id,role,content\n1,Customer,Hi\n1,Agent,Yo\n1,bot,Bye\n")
+    [chat] = read_conversations(file)
+    assert [message.role for message in chat.messages] == ["user", "assistant", "assistant"]
+    assert "Read as user, customer messages: 1, such as row 2" in str(prepared(chats=[file])[1])
+
+
 def test_chat_lines_keep_items_knowledge_and_gold(write):
     messages = [
         {"role": "user", "content": "Hi", "items": []},
@@ -165,7 +173,7 @@ def test_chat_lines_keep_items_knowledge_and_gold(write):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("c.csv", "conversation_id,role,content\n1,bot,Hi\n", 'row 2: the role is "bot"'),
+        ("c.csv", "conversation_id,role,content\n1,Sam,Hi\n", 'row 2: the role is "Sam"'),
         ("c.csv", "conversation_id,role,content\n,user,Hi\n", "row 2: the conversation_id is"),
         ("c.csv", "conversation_id,role,text\n1,user,Hi\n", 'no "content" column'),
         ("c.jsonl", [{"messages": "Hi"}], 'line 1: "messages" must be a list'),

@@ -17,7 +17,11 @@ _LABELS = ("items", "knowledge", "gold")
 _MESSAGE_COLUMNS = ("role", "content", *_LABELS)
 CHAT_COLUMNS = ("conversation_id", "id", "messages", *_MESSAGE_COLUMNS)
 
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+_ROLES: dict[str, Role] = {
+    # After the first of each, as help desks and chat tools export them.
+    **dict.fromkeys(("user", "customer", "client", "visitor", "guest", "human"), "user"),
+    **dict.fromkeys(("assistant", "agent", "operator", "staff", "support", "bot"), "assistant"),
+}
 _UNSPOKEN = ("system", "developer", "tool")
 
 
@@ -75,6 +79,8 @@ def _message(row: Row, reading: Reading) -> Message | None:
         return None
     if role not in _ROLES:
         raise row.error(f'the role is {quote(row.text("role"))}. Write "user" or "assistant".')
+    if role != _ROLES[role]:
+        reading.section.note(f"Read as {_ROLES[role]}, {role} messages", row.place)
     if content and row.cells.keys().isdisjoint(_LABELS):
         return Message(_ROLES[role], content)
     for column in _LABELS:
@@ -85,7 +91,7 @@ def _message(row: Row, reading: Reading) -> Message | None:
         reading.section.note("Skipped, empty messages", row.place)
         return None
     pool, gold = read_pool(row, reading.section)
-    if pool and role == "user":
+    if pool and _ROLES[role] == "user":
         reading.section.note("Unused, knowledge on a user's message, not on its reply", row.place)
     return Message(_ROLES[role], content, items, pool, gold)
 
