@@ -10,6 +10,7 @@ from crs_core.data.records import Catalog, Item
 from crs_core.grounding.records import Cue, Piece, Situation, Taste
 from crs_core.understanding.attributes import attributes_named
 from crs_core.understanding.intents import asked_about, asks_how_much, asks_why, question
+from crs_core.understanding.measures import Measures
 from crs_core.understanding.turns import Turn, TurnType
 from crs_core.understanding.values import Values
 from crs_core.understanding.words import phrase
@@ -96,6 +97,8 @@ class Situations:
         if _WHEN.search(text):
             return {YEAR}
         filled = {name: values for name, values in item.attributes.items() if values}
+        if measure := self._measures.asked(text):
+            return {measure}
         if asks_how_much(text):
             return {name for name in filled if name in self._catalog.measures}
         if _WHO.search(text):
@@ -111,6 +114,10 @@ class Situations:
         """The item's attributes that hold it, or else the one that most often does in others."""
         own = [name for name, held in item.attributes.items() if value in map(str.casefold, held)]
         return own or self._values.attributes(value)[:1]
+
+    @cached_property
+    def _measures(self) -> Measures:
+        return Measures(self._catalog)
 
     @cached_property
     def _values(self) -> Values:

@@ -42,7 +42,7 @@ _WHY = re.compile(
     r"why\b(?! not| don)|how come|how so|what ma[kd]es? you|"
     r"what(?:['’]?s| is) (?:so \w+ about|the reason)"
 )
-_HOW_MUCH = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
+_HOW_MUCH = re.compile(r"\b(how (much|many|long|big|large|tall|wide|heavy|expensive)|costs?)\b")
 # These need no "it": "What year?", "How long?".
 _CURT = re.compile(r"(?:what|which|how|who(?:['’]?s)?|when)(?: (?!now|else|ever|about|up)\w+)?")
 # "Do you have it?" asks about the title, but "Do you have any it films?" asks for others.

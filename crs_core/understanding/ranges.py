@@ -1,7 +1,6 @@
 """Ranges in English text: amounts such as "under $20", `periods` and `flags`."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from crs_core.data.numbers import as_number
@@ -9,15 +8,16 @@ from crs_core.data.records import Catalog
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.bounds import Bounds, Found, next_to
 from crs_core.understanding.flags import Flags
+from crs_core.understanding.measures import Measures
 from crs_core.understanding.periods import Periods
 
 _CURRENCY = r"(?:dollars?|bucks|euros?|pounds?|quid|usd|eur|gbp|chf|[ac][au]d|jpy|yen|inr)"
 _NUMBER = rf"(?:[$€£¥]|{_CURRENCY} ?)?\d[\d,.]{{0,12}}(?<![,.])(?: ?[$€£¥]| ?{_CURRENCY}\b)?"
 _AMOUNT = re.compile(
-    r"\b(?:(?P<below>under|below|(?:less|fewer|shorter|cheaper|lower) than)|"
+    r"\b(?:(?P<below>under|below|(?:less|fewer|shorter|cheaper|lower|smaller|lighter) than)|"
     r"(?P<most>at most|up to|max(?:imum)?|(?:my |our )?budget(?: is| of)?)|"
     r"(?P<least>at least|min(?:imum)?)|"
-    r"(?P<above>over|above|(?:more|longer|higher) than)|between)"
+    r"(?P<above>over|above|(?:more|longer|higher|taller|bigger|larger|heavier) than)|between)"
     rf" (?P<first>{_NUMBER})(?: (?:and|to) (?P<last>{_NUMBER}))?",
     re.IGNORECASE,
 )
@@ -29,15 +29,13 @@ _LIMITED = re.compile(
     re.IGNORECASE,
 )
 _MONEY = re.compile(rf"[$€£¥]|{_CURRENCY}", re.IGNORECASE)
-_PRICE = re.compile("price|cost", re.IGNORECASE)
 NEAR = 24
 
 
 class Ranges:
     def __init__(self, catalog: Catalog) -> None:
         self._periods, self.flags = Periods(catalog), Flags(catalog)
-        self._numeric = catalog.measures
-        self._price = next((a for a in self._numeric if _is_price(a, catalog)), None)
+        self._numeric, self.measures = catalog.measures, Measures(catalog)
 
     def find(self, text: str) -> Iterator[Found]:
         """Each range with its start and end. Where two overlap, the first is the likelier."""
@@ -72,21 +70,15 @@ class Ranges:
 
     def _measured(self, text: str, start: int, end: int) -> str | None:
         """The attribute that a currency shows, or a word after the amount, or one before it."""
-        if self._price and _MONEY.search(text, start, end):
-            return self._price
-        unit = "".join(text[end : end + NEAR].split()[:1])
-        named = attribute_spans(unit, self._numeric)
+        if self.measures.price and _MONEY.search(text, start, end):
+            return self.measures.price
+        after = text[end : end + NEAR]
+        named = attribute_spans("".join(after.split()[:1]), self._numeric)
         named = named or attribute_spans(text[max(start - NEAR, 0) : start], self._numeric)
-        return named[-1][2][0] if named else None
+        return named[-1][2][0] if named else self.measures.of_amount(text[start:end], after)
 
 
 def _number(amount: str) -> float | None:
     digits = _MONEY.sub("", amount)
     number = as_number(digits)
     return as_number(digits.replace(",", "")) if number is None else number
-
-
-def _is_price(attribute: str, catalog: Catalog) -> bool:
-    values = (value for item in catalog.items for value in item.attributes[attribute])
-    signs = (unicodedata.category(c) == "Sc" for c in next(values, ""))
-    return bool(_PRICE.search(attribute)) or any(signs)

@@ -74,6 +74,7 @@ class WishReader:
         self._subjects, self._statements = Subjects(wordings, ranges), Statements(self.values)
         self._answers, self._flags = Answers(self._subjects, self._statements), ranges.flags
         self._references = References(catalog, self.values, wordings)
+        self._measures = ranges.measures
 
     def unread(
         self, messages: Sequence[Message], mentions: Sequence[list[Mention]]
@@ -163,9 +164,11 @@ class WishReader:
             ]
         if said and asks_about_an_item(merge_turns([message], [found])[0]):
             said = [s for s in said if s.attitude or not s.wish.wanted]
-        year = self._catalog[offer].year if offer else None
-        if year and not any(s.wish.bounds for s in said) and (bounds := beyond(year, text)):
-            said.append(Statement(self._statements.wish(bounds, "asked"), "asked"))
+        if offer and not any(s.wish.bounds for s in said):
+            item = self._catalog[offer]
+            dated = beyond(item.year, text) if item.year else None
+            if bounds := dated or self._measures.beyond(item, text):
+                said.append(Statement(self._statements.wish(bounds, "asked"), "asked"))
         return said
 
     def _mended(
