@@ -1,6 +1,7 @@
 """What the catalogue says of an item, as text."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ MOST_SENTENCES = 4
 ABBREVIATIONS = ("[A-Z]", "[DJMS]r", "[LMS]t", "Ms", "Mrs", "Prof", "vs", r"e\.g", r"i\.e")
 # The space comes first, so that the search can skip to the next one.
 _BOUNDARY = re.compile(" (?<=[.!?] )" + "".join(rf"(?<!\b{word}\. )" for word in ABBREVIATIONS))
+# Unicode's spaces, controls, zero-width characters, and marks that need a letter.
+_UNSEEN = frozenset({"Zs", "Zl", "Zp", "Cc", "Cf", "Mn"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,10 @@ class Fact:
         if self.attribute is None:
             return self.values[0]
         return f"{self.attribute}: {', '.join(self.values) or 'not listed'}"
+
+
+def is_blank(text: str) -> bool:
+    return all(unicodedata.category(c) in _UNSEEN for c in text)
 
 
 def sentences(text: str) -> list[str]:

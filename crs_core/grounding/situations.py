@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from crs_core.data.facts import YEAR, Fact, Links, item_facts
+from crs_core.data.facts import YEAR, Fact, Links, is_blank, item_facts
 from crs_core.data.records import Catalog, Item
 from crs_core.grounding.records import Cue, Piece, Situation, Taste
 from crs_core.understanding.attributes import attributes_named
@@ -144,10 +144,10 @@ def _liked(turns: Sequence[Turn], taste: Taste) -> Iterator[str]:
 
 def _given(knowledge: Sequence[str], subject: Item | None) -> Iterator[Piece]:
     """Without blanks. A piece that is given twice keeps its first place."""
-    seen = {""}
+    seen = set()
     title = f" {phrase(subject.title)} " if subject else None
     for index, text in enumerate(knowledge):
-        if (spaced := " ".join(text.split())) not in seen:
+        if not is_blank(text) and (spaced := " ".join(text.split())) not in seen:
             seen.add(spaced)
             cues: tuple[Cue, ...] = ("subject",) if title and title in f" {phrase(text)} " else ()
             yield Piece(text, index, cues=frozenset(cues))

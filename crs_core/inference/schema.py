@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator,
 from pydantic_core import PydanticCustomError
 
 from crs_core.bundle.folder import Bundle
+from crs_core.data.facts import is_blank
 from crs_core.data.records import Catalog, Message, Role
 from crs_core.errors import UserError, nearest
 from crs_core.recipes.options import GeneratorName
@@ -142,7 +143,7 @@ class ChatQuery(Query):
 
     @property
     def has_knowledge(self) -> bool:
-        return any(map(str.strip, self.knowledge))
+        return not all(map(is_blank, self.knowledge))
 
     def check(self, bundle: Bundle) -> None:
         if self.generator not in (None, *(known := (*bundle.generators, "plain"))):

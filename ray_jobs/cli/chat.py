@@ -22,13 +22,14 @@ def chat(
     ] = None,
 ) -> None:
     """Talk to a bundle in the terminal. /new starts over, and /quit or Ctrl-D ends."""
+    from crs_core.data.facts import is_blank
     from crs_core.data.files import decode, read_bytes
     from crs_core.data.report import printable
     from ray_jobs.bundles import load
 
     pipeline = load(bundle)
     text = decode(knowledge, read_bytes(knowledge)) if knowledge else ""
-    pieces = [line for line in text.splitlines() if line.strip()]
+    pieces = [line for line in text.splitlines() if not is_blank(line)]
     pipeline.chat("Hello", knowledge=pieces)  # Loads the models before the first prompt.
     if not (pipeline.bundle.recommends or pieces):
         print("This bundle has no catalogue. Give it facts with --knowledge.", file=sys.stderr)

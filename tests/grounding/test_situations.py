@@ -50,7 +50,7 @@ def texts(pieces):
 
 def test_the_pool_has_the_top_item_the_discussed_and_the_requests_knowledge():
     turns = [Turn("user", "I liked Glass Orchard", ("2",))]
-    situation = build(turns, "recommendation", "1", ["", "Free post.", "Free  post."])
+    situation = build(turns, "recommendation", "1", ["", "Free post.", "Free  post.", " \u200b"])
     assert [(p.item and p.item.id, p.index) for p in situation.pool] == [
         *(("1", n) for n in range(5)),
         *(("2", n) for n in range(6)),

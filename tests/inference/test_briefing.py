@@ -1,3 +1,5 @@
+import pytest
+
 import crs_core
 from crs_core.data.records import Message
 from crs_core.inference.briefing import brief, unranked
@@ -30,3 +32,11 @@ def test_a_restart_ends_earlier_likes_and_dislikes():
     rest = whole.since_restart()
     assert rest.messages == (Message("user", "A and C", ("A", "C")),)
     assert (rest.taste.liked, rest.taste.disliked) == ({"C"}, set())
+
+
+@pytest.mark.parametrize(
+    ("piece", "counts"), [(" \n", False), ("\u200b \ufeff\u200d\ufe0f", False), ("\u200b猫", True)]
+)
+def test_knowledge_must_have_something_to_read(piece, counts):
+    query = ChatQuery(messages=[{"role": "user", "content": "Why?"}], knowledge=["", piece])
+    assert query.has_knowledge == counts
