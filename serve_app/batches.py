@@ -32,24 +32,22 @@ class Job:
 
 
 class Batcher:
-    """A lone request starts at once, and a batch is what came during the last one.
+    """A lone request starts at once, and a batch is what came while all `threads` were busy.
 
     `serve.batch` would go on with a streamed request after its client has left.
     """
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._thread = ThreadPoolExecutor(1)  # The event loop stays free to gather requests.
+    def __init__(self, size: int, threads: int = 1) -> None:
+        self._size, self._most = size, threads
+        self._threads = ThreadPoolExecutor(threads)  # The event loop stays free to gather requests.
         self._waiting: list[Job] = []
         self._sizes: list[int] = []
-        self._running: asyncio.Future[None] | None = None
-        self._started = 0.0
+        self._started: dict[asyncio.Future[None], float] = {}
 
     async def outputs(self, model: Model, request: Any) -> AsyncGenerator[Any, None]:
         """Its sentences, then its result or a `Failure`."""
         self._waiting.append(job := Job(model, request))
-        if not self._running:
-            self._start_batch()
+        self._start_batch()
         try:
             while isinstance(output := await job.outputs.get(), str):
                 yield output
@@ -66,18 +64,22 @@ class Batcher:
 
     @property
     def seconds_in_batch(self) -> float:
-        return time.monotonic() - self._started if self._running else 0
+        now = time.monotonic()
+        return now - min(self._started.values(), default=now)
 
     def _start_batch(self) -> None:
-        self._running = None
-        if self._waiting:
+        if self._waiting and len(self._started) < self._most:
             batch = [job for job in self._waiting if job.model is self._waiting[0].model]
             del batch[self._size :]
             self._waiting = [job for job in self._waiting if job not in batch]
             self._sizes.append(len(batch))
-            self._started = time.monotonic()
-            self._running = asyncio.wrap_future(self._thread.submit(_run, batch))
-            self._running.add_done_callback(lambda _: self._start_batch())
+            running = asyncio.wrap_future(self._threads.submit(_run, batch))
+            self._started[running] = time.monotonic()
+            running.add_done_callback(self._end_batch)
+
+    def _end_batch(self, running: "asyncio.Future[None]") -> None:
+        del self._started[running]
+        self._start_batch()
 
 
 def _run(batch: list[Job]) -> None:

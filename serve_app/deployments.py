@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import gc
 import os
+import sys
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, suppress
 from typing import Any, ClassVar
@@ -14,6 +15,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.inference.briefing import brief, unranked
 from crs_core.inference.schema import ChatQuery, Query, QueryMessage
+from crs_core.inference.threads import OVERLAP, keep_torch_from_spinning
 from serve_app import rolling
 from serve_app.access import keep_replica_on_loopback
 from serve_app.batches import Batcher, Model
@@ -26,18 +28,21 @@ TRIAL = ChatQuery(messages=[QueryMessage(role="user", content="Hello")])
 # A batch that outlasts its requests' time limit by this much is stuck.
 STUCK_SECONDS = 120
 LONG_CHARACTERS = 5000
+# How long a thread that is back from the encoder waits for Python, while its core stands idle.
+SWITCH_SECONDS = 0.001
 
 
 class ModelReplica:
     BATCH: ClassVar[int]
+    BATCHES_AT_ONCE: ClassVar[int] = 1
 
     def load(self, bundle: Bundle) -> Model:
         raise NotImplementedError
 
     async def __init__(self, release: Release, timeout: float) -> None:  # type: ignore[misc]
         keep_replica_on_loopback()
-        # Torch's idle threads would spin for milliseconds, on the cores that an export needs.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+        keep_torch_from_spinning()
+        sys.setswitchinterval(SWITCH_SECONDS)
         context = ray.get_runtime_context()
         assigned = context.get_assigned_resources()
         if not ray.get_gpu_ids():
@@ -46,7 +51,8 @@ class ModelReplica:
         self._reserved = assigned.get("CPU", 0)
         # A cluster's head may declare none, to keep training off it.
         self._node_cores = node["Resources"].get("CPU") or os.cpu_count() or 1
-        self._threads, self._timeout, self._batcher = 1, timeout, Batcher(self.BATCH)
+        self._threads, self._timeout = 1, timeout
+        self._batcher = Batcher(self.BATCH, self.BATCHES_AT_ONCE)
         self._models = {release.version: await asyncio.to_thread(self._loaded, release)}
 
         if (old := await rolling.predecessor(release)) and old.version != release.version:
@@ -105,7 +111,7 @@ class ModelReplica:
 
 
 class Recommender(ModelReplica):
-    BATCH = 32
+    BATCH, BATCHES_AT_ONCE = 32, OVERLAP
 
     def load(self, bundle: Bundle) -> Model:
         from crs_core.inference.ranking import Ranker

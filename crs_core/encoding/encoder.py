@@ -55,15 +55,14 @@ class Encoder(nn.Module, ABC):
             return self.encode(list(rows))[[rows[text] for text in texts]]
         memory = self._memory = self._memory or Memory(self.capacity, self.width)
         keys, given = {text: text_key(text) for text in texts}, self._given
-        known = {k: given[k].numpy() if k in given else memory.get(k) for k in keys.values()}
-        fresh = {}
-        if new := [text for text, key in keys.items() if known[key] is None]:
+        known = memory.find(keys.values()) | {
+            k: given[k].numpy() for k in keys.values() if k in given
+        }
+        if new := [text for text, key in keys.items() if key not in known]:
             vectors = self.encode(new).detach().cpu().numpy()
-            fresh = dict(zip(map(keys.__getitem__, new), vectors, strict=True))
-        known |= fresh
-        found = np.array([known[keys[text]] for text in texts])
-        memory.add(fresh)
-        return torch.from_numpy(found).to(self.device)
+            memory.add(fresh := dict(zip(map(keys.__getitem__, new), vectors, strict=True)))
+            known |= fresh
+        return torch.from_numpy(np.array([known[keys[text]] for text in texts])).to(self.device)
 
     def remember(self, vectors: Mapping[bytes, Tensor]) -> None:
         """By `text_key`. These are never forgotten."""
@@ -81,9 +80,13 @@ class Encoder(nn.Module, ABC):
     def _tokens(self, texts: Sequence[str]) -> Rows:
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
 
+    def _call_tokens(self, total: int) -> int:
+        """The most for one call, padding included, when there are `total` to read."""
+        return CALL_TOKENS[self.device.type]
+
     def _grouped(self, rows: Rows) -> Iterator[Rows]:
         """Cuts rows that are sorted longest first, where a call is full or its padding adds up."""
-        budget = CALL_TOKENS[self.device.type]
+        budget = self._call_tokens(sum(map(len, rows)))
         call, padding = Rows(), 0
         for row in rows:
             if call:

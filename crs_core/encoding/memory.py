@@ -1,8 +1,9 @@
 """Vectors, remembered by their text's digest."""
 
 import hashlib
+import threading
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def text_key(text: str) -> bytes:
 
 
 class Memory:
-    """It forgets the one that was used longest ago.
+    """It forgets the one that was used longest ago. Threads may share it.
 
     All its room is taken at the start. Vectors that were allocated one by one would lie between a
     model's passing buffers, and a server's heap would keep growing.
@@ -25,17 +26,20 @@ class Memory:
     def __init__(self, capacity: int, width: int) -> None:
         self._table = np.full((capacity, width), 0, np.float32)
         self._rows: OrderedDict[bytes, int] = OrderedDict()
+        self._lock = threading.Lock()
 
-    def get(self, key: bytes) -> np.ndarray | None:
-        """A view, which the next `add` may overwrite."""
-        if (row := self._rows.get(key)) is None:
-            return None
-        self._rows.move_to_end(key)
-        vector: np.ndarray = self._table[row]
-        return vector
+    def find(self, keys: Iterable[bytes]) -> dict[bytes, np.ndarray]:
+        """Copies of those that it has."""
+        with self._lock:
+            rows = {key: self._rows[key] for key in keys if key in self._rows}
+            for key in rows:
+                self._rows.move_to_end(key)
+            return dict(zip(rows, self._table[list(rows.values())], strict=True))
 
     def add(self, vectors: Mapping[bytes, np.ndarray]) -> None:
-        for key, vector in vectors.items():
-            full = len(self._rows) == len(self._table)
-            row = self._rows.popitem(last=False)[1] if full else len(self._rows)
-            self._rows[key], self._table[row] = row, vector
+        with self._lock:
+            for key, vector in vectors.items():
+                if key not in self._rows:
+                    full = len(self._rows) == len(self._table)
+                    row = self._rows.popitem(last=False)[1] if full else len(self._rows)
+                    self._rows[key], self._table[row] = row, vector

@@ -10,6 +10,7 @@ from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
 from crs_core.inference.briefing import answer, brief, unranked
 from crs_core.inference.schema import ChatAnswer, ChatQuery, Query, Recommendation
+from crs_core.inference.threads import keep_torch_from_spinning, overlapped
 
 if TYPE_CHECKING:
     from crs_core.inference.ranking import Ranker
@@ -26,6 +27,7 @@ class Pipeline:
     """Each model loads when it is first needed. Use it from one thread at a time."""
 
     def __init__(self, bundle: Bundle) -> None:
+        keep_torch_from_spinning()
         self.bundle = bundle
 
     def recommend(self, messages: Messages, **fields: Any) -> Recommendation:
@@ -49,8 +51,9 @@ class Pipeline:
 
     def recommend_all(self, queries: Sequence[Query]) -> Iterator[Recommendation]:
         """In batches and in order. All the queries are checked before the first is answered."""
-        for batch in self._batches(queries, RANK_BATCH):
-            yield from self._ranker.rank(batch)
+        batches = self._batches(queries, RANK_BATCH)
+        for ranked in overlapped(self._ranker.rank, batches):
+            yield from ranked
 
     def chat_all(self, queries: Sequence[ChatQuery]) -> Iterator[ChatAnswer]:
         for batch in self._batches(queries, REPLY_BATCH):

@@ -26,6 +26,8 @@ AVERSION, MOST_DISLIKES = 2.0, 32
 
 
 class Ranker:
+    """Several threads may rank at once."""
+
     def __init__(self, bundle: Bundle) -> None:
         self._catalog, self._version = bundle.catalog, bundle.version
         self._model = StoredRecommender(bundle, best_device())

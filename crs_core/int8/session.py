@@ -1,8 +1,9 @@
 """A graph at work."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,14 +22,14 @@ def is_exported(folder: Path) -> bool:
 
 
 class Session:
-    """It uses as many threads as torch has when it is made."""
+    """By default it uses as many threads as torch has when it is made."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, threads: int | None = None) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # On Linux too, it reports to Microsoft.
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
+        options.intra_op_num_threads = threads or torch.get_num_threads()
         options.add_session_config_entry("session.intra_op.spin_duration_us", SPIN_MICROSECONDS)
         options.enable_mem_pattern = False  # It would keep a plan for every shape that it meets.
         self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
@@ -42,13 +43,20 @@ class Session:
 class Reader:
     """An encoder: from ids and their mask [rows, tokens] to states [rows, tokens, width]."""
 
-    def __init__(self, folder: Path) -> None:
-        self._session = Session(folder / ENCODER)
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        self._session = Session(folder / ENCODER, threads)
         self.width: int = self(torch.zeros(1, 1).long(), torch.ones(1, 1).bool()).shape[2]
 
     def __call__(self, ids: Tensor, mask: Tensor) -> Tensor:
-        states = self._session({"ids": in_lanes(ids), "mask": in_lanes(mask)})["states"]
-        return torch.from_numpy(states[:, : ids.shape[1]])
+        return next(self.each([(ids, mask)]))
+
+    def each(
+        self, calls: Sequence[tuple[Tensor, Tensor]], map_: Callable[..., Iterable[Any]] = map
+    ) -> Iterator[Tensor]:
+        """`map_` gets only the part that needs no lock on the interpreter."""
+        feeds = [{"ids": in_lanes(ids), "mask": in_lanes(mask)} for ids, mask in calls]
+        for (ids, _), outputs in zip(calls, map_(self._session, feeds), strict=True):
+            yield torch.from_numpy(outputs["states"][:, : ids.shape[1]])
 
 
 def in_lanes(rows: Tensor) -> np.ndarray:
