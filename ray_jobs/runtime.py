@@ -43,11 +43,17 @@ def isolate() -> None:
 
 
 @contextmanager
-def cluster(env: Mapping[str, str] = {}, workers: int | None = None) -> Iterator[None]:
+def cluster(
+    env: Mapping[str, str] = {},
+    workers: int | None = None,
+    settings: Mapping[str, str] = {},
+    setup: str | None = None,
+) -> Iterator[None]:
     """Connects the main thread to Ray for the length of the block.
 
     `env` is added to the workers' environment. A private cluster has a logical CPU for each of
-    `workers`, at least. A connection that the caller has made already is used as it is.
+    `workers`, at least. All its processes get the variables in `settings`, and its workers first
+    call the function named `setup`. A connection that the caller has made already is used as it is.
     """
     isolate()
     with unwinding(), ExitStack() as stack:
@@ -58,13 +64,17 @@ def cluster(env: Mapping[str, str] = {}, workers: int | None = None) -> Iterator
             stack.enter_context(_connection(None, variables))
         else:
             cpus = workers if workers and workers > (os.cpu_count() or 1) else None
-            address = stack.enter_context(private_cluster(cpus))
-            stack.enter_context(_connection(address, {"HOME": str(Path.home()), **variables}))
+            address = stack.enter_context(private_cluster(cpus, settings))
+            stack.enter_context(
+                _connection(address, {"HOME": str(Path.home()), **variables}, setup)
+            )
         yield
 
 
 @contextmanager
-def _connection(address: str | None, variables: dict[str, str]) -> Iterator[None]:
+def _connection(
+    address: str | None, variables: dict[str, str], setup: str | None = None
+) -> Iterator[None]:
     import ray
 
     if ray.is_initialized():
@@ -75,7 +85,7 @@ def _connection(address: str | None, variables: dict[str, str]) -> Iterator[None
     try:
         ray.init(
             address,
-            runtime_env={"env_vars": variables},
+            runtime_env={"env_vars": variables, "worker_process_setup_hook": setup},
             logging_level=logging.ERROR,
             log_to_driver=False,
         )

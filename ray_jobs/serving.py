@@ -14,6 +14,7 @@ from crs_core.errors import UserError
 from crs_core.storage import shown_as
 from ray_jobs.address import Address
 from ray_jobs.bundles import fetched
+from ray_jobs.private import fast_serve
 from ray_jobs.runtime import cluster, joins_a_cluster
 from serve_app.access import api_key, proxy_address, refuse_open_access, refuse_open_proxy
 from serve_app.failures import explained
@@ -24,12 +25,6 @@ if TYPE_CHECKING:
 
 APPLICATION = "crs"
 PROXY_TIMEOUT_SECONDS = 60
-# Serve's options for throughput, but for those that would open a port to other machines.
-FEWER_HOPS = {
-    "RAY_SERVE_USE_GRPC_BY_DEFAULT": "1",
-    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
-    "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
-}
 
 
 @dataclass
@@ -102,9 +97,10 @@ def served(bundle: str, host: str, port: int, sizing: Sizing) -> Iterator[Server
                 server = stack.enter_context(_place_on_shared_cluster(address, sizing))
             else:
                 address = stack.enter_context(address.reserved())
-                stack.enter_context(cluster(FEWER_HOPS))
+                fast = stack.enter_context(fast_serve.settings(address))
+                stack.enter_context(cluster(settings=fast.variables, setup=fast.setup))
                 _refuse_missing_gpus(sizing, opened.recommends)
-                _start_proxy(address)
+                _start_proxy(fast.proxy)
                 server = Server(address.url, "", sizing)
             server.keep(opened, bundle)
         server.deploy()

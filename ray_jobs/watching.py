@@ -10,7 +10,8 @@ from ray import serve
 
 from crs_core.errors import UserError
 
-SECONDS_BETWEEN_LOOKS = 2
+# Asking Serve takes tens of milliseconds from the models.
+NODE_SECONDS, REPLICA_SECONDS = 2, 10
 
 
 def trouble(application: str) -> str:
@@ -30,8 +31,8 @@ class Watch:
         self._node, self._lost = ray.get_runtime_context().get_node_id(), threading.Event()
         self._application, self._say, self._said = application, say, ""
         self._stopped = threading.Event()
-        for look in (self._look_at_node, self._look_at_replicas):
-            threading.Thread(target=self._repeat, args=[look], daemon=True).start()
+        for look in ((self._look_at_node, NODE_SECONDS), (self._look_at_replicas, REPLICA_SECONDS)):
+            threading.Thread(target=self._repeat, args=look, daemon=True).start()
 
     def check(self) -> None:
         """Ends the command, so that whatever started it can start it again."""
@@ -41,8 +42,8 @@ class Watch:
     def close(self) -> None:
         self._stopped.set()
 
-    def _repeat(self, look: Callable[[], None]) -> None:
-        while not self._stopped.wait(SECONDS_BETWEEN_LOOKS):
+    def _repeat(self, look: Callable[[], None], seconds: float) -> None:
+        while not self._stopped.wait(seconds):
             # Without a connection, a call to Ray would start a new cluster.
             with suppress(Exception):
                 if ray.is_initialized():

@@ -1,5 +1,7 @@
 """The models, as the ingress reaches them: through a bounded queue and a Serve handle each."""
 
+import math
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable
 from contextlib import aclosing, asynccontextmanager, suppress
 from functools import cached_property
@@ -26,8 +28,9 @@ class RemoteModel:
     ) -> None:
         self.queue = Queue(batch)
         self.cores = 1.0  # Each replica's share of the cluster's.
+        self.lost_at = -math.inf  # When a call last lost its replica.
         self._name, self._version, self._metrics = name, version, metrics
-        self._handle = handle
+        self._given = handle
         self._batches = metrics.batches.labels(name)
         for reason in ("full", "late", "lost", "error"):  # Or a rate would miss the first.
             metrics.failures.labels(name, reason)
@@ -35,8 +38,12 @@ class RemoteModel:
         metrics.replicas.labels(name).set_function(lambda: self.queue.replicas)
 
     @cached_property
-    def _streaming(self) -> DeploymentHandle:
+    def _handle(self) -> DeploymentHandle:
         """A handle belongs to the event loop that first uses it, and the constructor has none."""
+        return self._given.options(_by_reference=False)
+
+    @cached_property
+    def _streaming(self) -> DeploymentHandle:
         return self._handle.options(stream=True, method_name="answer")
 
     def reserve(self) -> Visit:
@@ -85,6 +92,7 @@ class RemoteModel:
             async with current.in_time():
                 return await output
         except LOST:
+            self.lost_at = time.monotonic()
             raise Unavailable("lost", f"The {self._name}'s process stopped.") from None
 
     def _checked(self, result: Any, batch_sizes: list[int]) -> Any:

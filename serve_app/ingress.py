@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from contextlib import suppress
 
 import ray
@@ -16,6 +17,9 @@ from serve_app.releases import Release
 from serve_app.rolling import GENERATOR, RECOMMENDER
 from serve_app.routes import api
 from serve_app.visits import watched
+
+# Asking Serve takes tens of milliseconds from the models, so it is seldom asked while all is well.
+CALM_SECONDS = 10
 
 
 class Ingress:
@@ -66,8 +70,10 @@ class Ingress:
     async def _keep_counting(self) -> None:
         while True:
             await asyncio.sleep(rolling.POLL_SECONDS)
-            with suppress(Exception):  # Requests go on while Serve's controller restarts.
-                await self._count_replicas()
+            now, lost = time.monotonic(), max(model.lost_at for model in self._models.values())
+            if now >= self._due or now - lost < CALM_SECONDS:
+                with suppress(Exception):  # Requests go on while Serve's controller restarts.
+                    await self._count_replicas()
 
     async def _count_replicas(self) -> None:
         """The queues' bounds and the replicas' threads follow from how many there are now."""
@@ -77,3 +83,5 @@ class Ingress:
         for name, model in self._models.items():
             model.queue.replicas = counts[name]
             model.cores = cores / max(sum(counts.values()), len(counts))
+        calm = all(now[name].status == "HEALTHY" for name in self._models)
+        self._due = time.monotonic() + CALM_SECONDS * calm

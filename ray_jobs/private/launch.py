@@ -6,12 +6,15 @@ import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 # Ray caches the first token that it reads, so all of one process's clusters must share it.
 TOKEN = secrets.token_hex(32)
+
+FOLDER = "<folder>"
+"""In a setting, the cluster's own folder, which only its user can enter."""
 
 SETTINGS = {
     # Workers started ahead lack the command's runtime environment, and would never be used.
@@ -21,7 +24,7 @@ SETTINGS = {
 
 
 @contextmanager
-def private_cluster(cpus: int | None) -> Iterator[str]:
+def private_cluster(cpus: int | None, settings: Mapping[str, str]) -> Iterator[str]:
     """Yields the cluster's address. When the block ends, its processes and files are gone."""
     # Not TMPDIR, which may be long: Ray's sockets go in here, and their paths hold 103 bytes.
     folder = Path(tempfile.mkdtemp(prefix="crs-", dir="/tmp"))
@@ -39,6 +42,7 @@ def private_cluster(cpus: int | None) -> Iterator[str]:
             env={
                 **os.environ,
                 **SETTINGS,
+                **{name: value.replace(FOLDER, str(folder)) for name, value in settings.items()},
                 "HOME": str(folder),
                 "PYTHONUSERBASE": site.getuserbase(),
             },
