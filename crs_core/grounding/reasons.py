@@ -22,14 +22,11 @@ def reasons(situation: Situation) -> tuple[Piece, ...]:
 
 
 def with_answers(draft: Draft, situation: Situation) -> Draft:
-    """Adds the facts asked for that a selector has missed, unless it found the request's own.
-
-    An empty draft leaves the answer to plain sentences.
-    """
+    """Adds the facts asked for that a selector has missed, unless it found the request's own."""
     if any(piece.item is None for piece in draft.chosen):
         return draft
     if situation.type == "chit-chat" and (answer := _plain_answer(draft, situation)) is not None:
-        return Draft("", answer)
+        return Draft("", answer, plain=True)
     missed = [piece for piece in _cued(situation, "asked") if piece not in draft.chosen]
     return replace(draft, chosen=(*draft.chosen, *missed))
 

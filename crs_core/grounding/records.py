@@ -64,6 +64,8 @@ class Draft:
     chosen: tuple[Piece, ...] = ()
     finished: bool = True
     """If not, `text` is what has `settled` so far."""
+    plain: bool = False
+    """Whether it has no text because it leaves the reply to plain sentences."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,11 +29,15 @@ _SIGN_OFF = re.compile(
 class Release:
     """The draft's sentences up to the first that fails, then a plain ending if one is needed.
 
-    With no `checker`, every sentence goes out as it is.
+    With no `checker`, every sentence goes out as it is, and only a `plain` draft gets an ending.
     """
 
     def __init__(
-        self, situation: Situation, chosen: Sequence[Piece], checker: Checker | None
+        self,
+        situation: Situation,
+        chosen: Sequence[Piece],
+        checker: Checker | None,
+        plain: bool = False,
     ) -> None:
         self._situation, self.chosen = situation, chosen
         self._check = checker.start(situation, chosen) if checker else None
@@ -44,7 +48,7 @@ class Release:
         self._owed = situation.subject if situation.type == "recommendation" else None
         self.said: list[str] = []
         """To be joined with a space."""
-        self.over = self.plain = False
+        self.over, self.plain = False, plain
 
     def more(self, text: str, finished: bool = True) -> list[str]:
         """What may now be said, given the whole draft so far. How it grew makes no difference."""
@@ -59,7 +63,7 @@ class Release:
                     break
             self.said.append(sentence)
         self.over = failed or finished
-        if failed or (finished and self._wanting()):
+        if failed or (finished and (self.plain or (self._check and self._wanting()))):
             self.plain = True
             self.said += plain_sentences(self._situation, self.chosen, " ".join(self.said))
         return self.said[before:]
@@ -75,9 +79,8 @@ class Release:
 
     def _wanting(self) -> bool:
         """Whether the reply lacks its item, a fact that was asked for, or any word at all."""
-        text = " ".join(self.said)
-        if not (text and self._check):
-            return not text
+        if not (text := " ".join(self.said)):
+            return True
         asked = [piece for piece in self.chosen if "asked" in piece.cues]
         return self._owes(text) or bool(asked and plain_sentences(self._situation, asked, text))
 

@@ -46,7 +46,7 @@ class _Replying:
         opening = () if self._release else self.opening
         if self._release is None:
             draft = with_answers(draft, self.situation) if self.checker else draft
-            self._release = Release(self.situation, draft.chosen, self.checker)
+            self._release = Release(self.situation, draft.chosen, self.checker, draft.plain)
         sentences = self._release.more(draft.text, draft.finished)
         if self._release.over:
             author = "plain" if self._release.plain else self.author
@@ -100,7 +100,7 @@ class Replier:
         def by(author: Author) -> list[int]:
             return [n for n, row in enumerate(rows) if row.author == author and wanted(n)]
 
-        yield from ((n, Draft("", reasons(rows[n].situation))) for n in by("plain"))
+        yield from ((n, Draft("", reasons(rows[n].situation), plain=True)) for n in by("plain"))
         for name, writer in self.writers.items():
             if own := by(name):
                 yield from _among(own, writer, [rows[n].situation for n in own], wanted)

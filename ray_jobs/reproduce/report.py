@@ -69,11 +69,7 @@ def _notes(table: Table, study: Study, scores: Mapping[str, Json]) -> Iterator[s
     count = max(own.get(key, 0) for own in scores.values())
     yield f'Scored on {count:,} {what} of the "{table.split}" split.'
     yield f"The dataset has {chats:,} training chats. {study.paper.datasets[table.data]}"
-    for name, own in scores.items():
-        if not own:
-            yield f"{name} failed."
-        elif plain := own.get(f"{table.section}.plain"):
-            yield f"{name} wrote nothing in {plain:g}% of turns, where a plain sentence is scored."
+    yield from (f"{name} failed." for name, own in scores.items() if not own)
 
 
 def _lines(table: Json) -> Iterator[list[str]]:

@@ -112,6 +112,27 @@ def test_a_slot_with_no_item_to_fill_it_fails_its_sentence(dictation):
     assert reply.text == "Hello. What are you looking for?"
 
 
+@pytest.mark.parametrize("generator", ["knoformer", "click"])
+def test_unchecked_an_empty_draft_stays_empty(bundle, generator, monkeypatch):
+    opened = Bundle.open(bundle)
+    opened.manifest["recipe"]["chat"]["check"] = False
+    dictation = Dictation(opened, generator, monkeypatch)
+    asking = replace(dictation.brief, type="question")
+    ((reply, _),) = dictation.stream("", asking)
+    assert (reply.text, reply.generator) == ("", generator)
+    *_, (reply, _) = dictation.stream("", replace(asking, generator="plain"))
+    assert (reply.text, reply.generator) == ("What are you looking for?", "plain")
+
+
+def test_unchecked_click_still_leaves_a_question_to_plain_sentences(bundle):
+    opened = Bundle.open(bundle)
+    opened.manifest["recipe"]["chat"]["check"] = False
+    asked = (Message("user", f"Who is the maker of {NAME}?", ("003",)),)
+    brief = Brief(asked, "chit-chat", None, opened.version, generator="click")
+    (reply,) = Replier(opened).reply([brief])
+    assert "Quillworks" in reply.text and reply.generator == "plain"
+
+
 def test_beams_end_once_no_row_is_wanted(bundle):
     replier = Replier(opened := Bundle.open(bundle, fp32=True))
     dialogue, passes = replier.writers["knoformer"].dialogue, []

@@ -21,7 +21,8 @@ class ClickWriter:
         """It never learnt to answer questions about an item. They get plain sentences."""
         chosen = [reasons(situation) if self._options.facts else () for situation in situations]
         rows = [n for n, s in enumerate(situations) if s.type == "recommendation" or not chosen[n]]
-        yield from ((n, Draft("", pieces, n not in rows)) for n, pieces in enumerate(chosen))
+        for n, pieces in enumerate(chosen):
+            yield n, Draft("", pieces, finished=n not in rows, plain=n not in rows)
         if rows := list(filter(wanted, rows)):
             prompts = [self._prompt(situations[row], chosen[row]) for row in rows]
             for n, reply, finished in decode(self._generator, prompts, lambda n: wanted(rows[n])):
