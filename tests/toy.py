@@ -5,7 +5,7 @@ import random
 
 from safetensors.torch import load_file
 
-from crs_core.bundle.folder import BUNDLE
+from crs_core.bundle.folder import BUNDLE, Bundle
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
 from crs_core.data.prepare import Sources, prepare
@@ -112,7 +112,8 @@ def train_here(
     if worker.peers.rank:
         return bundle
     bundle.mkdir()
-    write_bundle(bundle, recipe, dataset, plan_stages(recipe, dataset), checkpoints)
+    removed = Bundle.open(parent).removed_by(dataset.catalog) if parent else []
+    write_bundle(bundle, recipe, dataset, plan_stages(recipe, dataset), checkpoints, removed)
     return bundle
 
 

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ValidationError
@@ -54,14 +54,6 @@ class Bundle:
     def version(self) -> str:
         """A digest of the bundle's files and recipe."""
         return str(self.manifest["version"])
-
-    @property
-    def exported(self) -> dict[str, bool]:
-        """Whether each model's folder holds an int8 export."""
-        files = set(map(PurePosixPath, self.manifest["files"]))
-        models = sorted(file.parent for file in files if file.name == "tokenizer.json")
-        exports = {file.parent for file in files if file.suffix == ".onnx"}
-        return {str(model): model in exports for model in models}
 
     @property
     def recommends(self) -> bool:

@@ -1,9 +1,8 @@
 """Trained stages become a bundle."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from crs_core.bundle.folder import Bundle
 from crs_core.bundle.sealing import seal
 from crs_core.data.dataset import Dataset
 from crs_core.data.parquet import write_catalog
@@ -18,9 +17,17 @@ from crs_core.understanding.usage import Usage
 
 
 def write_bundle(
-    folder: Path, recipe: Recipe, dataset: Dataset, plan: Plan, checkpoints: Checkpoints
+    folder: Path,
+    recipe: Recipe,
+    dataset: Dataset,
+    plan: Plan,
+    checkpoints: Checkpoints,
+    removed: Sequence[str] = (),
 ) -> Mapping[str, Mapping[str, float]]:
-    """Fills the empty `folder`, and returns each stage's validation scores."""
+    """Fills the empty `folder`, and returns each stage's validation scores.
+
+    `removed` has the ids that only the bundles before this one had.
+    """
     recommends = any(planned.name == "recommender" for planned in plan.stages)
     write_catalog(folder / "catalog.parquet", dataset.catalog if recommends else Catalog(()))
     (dataset.usage if recommends else Usage()).save(folder / "usage.json")
@@ -38,7 +45,7 @@ def write_bundle(
         "scores": scores,
         "synthetic": is_synthetic(recipe, dataset),
     }
-    if recipe.parent:
-        manifest["removed"] = Bundle.open(checkpoints.parent.location).removed_by(dataset.catalog)
+    if removed:
+        manifest["removed"] = list(removed)
     seal(folder, manifest)
     return scores

@@ -16,6 +16,7 @@ from crs_core.evaluation.spreading import Spread, here
 from crs_core.inference.device import best_device
 from crs_core.inference.pipeline import Pipeline
 from crs_core.inference.schema import Author
+from crs_core.int8.session import exports_in
 
 # Beside a recommender, replies are the lesser score and by far the slower.
 SAMPLE = 500
@@ -50,7 +51,7 @@ def examine_bundle(
         "split": split,
         "synthetic": synthetic,
         "bundle_version": bundle.version,
-        "int8": bundle.int8_on(best_device().type) and any(bundle.exported.values()),
+        "int8": bundle.int8_on(best_device().type) and any(exports_in(bundle.folder).values()),
         "left_out": left_out(removed, chats, turns),
         "recommendation": {},
         "generation": {},

@@ -20,6 +20,12 @@ def is_exported(folder: Path) -> bool:
     return (folder / ENCODER).is_file()
 
 
+def exports_in(bundle: Path) -> dict[str, bool]:
+    """Whether each model's folder holds an export."""
+    models = sorted(file.parent for file in bundle.rglob("tokenizer.json"))
+    return {model.relative_to(bundle).as_posix(): is_exported(model) for model in models}
+
+
 class Session:
     """It uses as many threads as torch has when it is made."""
 

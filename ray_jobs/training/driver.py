@@ -1,11 +1,12 @@
 """`crs train` from start to end: check, train, and write the bundle."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crs_core.bundle.folder import BUNDLE, Bundle
 from crs_core.bundle.writing import write_bundle
 from crs_core.data.dataset import Dataset
+from crs_core.int8.session import exports_in
 from crs_core.places import Place
 from crs_core.practice.needs import is_synthetic
 from crs_core.recipes.options import Recipe
@@ -42,6 +43,8 @@ def train_bundle(
             space.run.record(event)
 
         job = Job(recipe, order.data, Checkpoints(space.place), space.sights)
+        # Now, since the parent's folder may be replaced while this trains.
+        removed = parent.removed_by(dataset.catalog) if parent else []
         if parent:
             BUNDLE.upload(parent.folder, job.checkpoints.parent)
         with cluster(WORKER_ENVIRONMENT, order.workers):
@@ -53,8 +56,8 @@ def train_bundle(
                     emit(note("finished in an earlier run", planned.name))
             supervise(job, dataset, left, scale, emit)
         with BUNDLE.publish(order.out.location, order.overwrite) as folder:
-            scores = deliver(folder, job, dataset, space.run)
-            exported = Bundle.open(folder).exported if recipe.chat.int8 else {}
+            scores = deliver(folder, job, dataset, space.run, removed)
+            exported = exports_in(folder) if recipe.chat.int8 else {}
         if slow := ", ".join(model for model in exported if not exported[model]):
             emit(note(f"These have no int8 export, and will run in fp32: {slow}."))
         announce(order.out, order.register, space.run, emit)
@@ -74,10 +77,12 @@ def check_models(recipe: Recipe, dataset: Dataset, plan: Plan, emit: Emit) -> No
         emit(note(f"skipped, because {reason}", name))
 
 
-def deliver(folder: Path, job: Job, dataset: Dataset, run: Run) -> Scores:
+def deliver(
+    folder: Path, job: Job, dataset: Dataset, run: Run, removed: Sequence[str] = ()
+) -> Scores:
     """Fills `folder` with the finished job's bundle."""
     plan = plan_stages(job.recipe, dataset)
-    scores = write_bundle(folder, job.recipe, dataset, plan, job.checkpoints)
+    scores = write_bundle(folder, job.recipe, dataset, plan, job.checkpoints, removed)
     run.log_kept(scores)
     return scores
 

@@ -5,6 +5,7 @@ import torch
 
 import crs_core
 from crs_core.int8.encoder import Int8Encoder
+from crs_core.int8.session import exports_in
 from crs_core.knoformer.exported import Int8Dialogue
 from crs_core.knoformer.model import Knoformer
 from crs_core.recipes import load_recipe
@@ -34,7 +35,7 @@ def test_the_exported_dialogue_has_the_same_losses(bundle):
 
 
 def test_all_but_clicks_generator_is_exported(bundle):
-    exported = crs_core.load(bundle).bundle.exported
+    exported = exports_in(bundle)
     assert [model for model in exported if not exported[model]] == [
         "click/decoder",
         "click/encoder",
@@ -44,5 +45,5 @@ def test_all_but_clicks_generator_is_exported(bundle):
 def test_a_recipe_can_do_without(dataset, tmp_path):
     settings = ["chat.int8=false", "generators=knoformer", *every_stage("max_steps=1")]
     folder = train_here(load_recipe("smoke", settings), dataset, tmp_path)
-    assert not any(crs_core.load(folder).bundle.exported.values())
+    assert not any(exports_in(folder).values())
     assert crs_core.load(folder).chat("Hello").reply
