@@ -19,7 +19,7 @@ from crs_core.encoding.encoder import Encoder
 from crs_core.evaluation.spreading import Spread, chunked
 from crs_core.inference.device import best_device
 from crs_core.inference.pipeline import Pipeline
-from crs_core.int8.encoder import saved_encoder
+from crs_core.int8.encoder import Int8Encoder, saved_encoder
 from crs_core.training.weights import load_weights
 
 # Of a history's end. On validation chats, twice and four times as many cost more and gain nothing.
@@ -64,7 +64,8 @@ def _load(bundle: Bundle) -> Frozen:
     if not recipe.encoder.tune:
         folder = bundle.folder / "recommender"
         encoder = saved_encoder(folder / "encoder", recipe.encoder, bundle.int8_on(device.type))
-        load_weights(encoder, folder / "preference.safetensors", "request.text")
+        if not isinstance(encoder, Int8Encoder):
+            load_weights(encoder, folder / "preference.safetensors", "request.text")
         items = load_file(folder / "nodes.safetensors")["text"] if recipe.graph.item_text else None
         return Frozen(encoder.to(device).eval(), items)
     from crs_core.encoding.text import TextEncoder  # Importing transformers takes seconds.

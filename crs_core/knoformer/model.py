@@ -14,7 +14,7 @@ from crs_core.encoding.encoder import Encoder
 from crs_core.encoding.memory import SERVING_CAPACITY
 from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation, Wanted, every_row, settled
-from crs_core.int8.encoder import saved_encoder
+from crs_core.int8.encoder import Int8Encoder, saved_encoder
 from crs_core.int8.exporting import export
 from crs_core.int8.session import is_exported
 from crs_core.knoformer.decoding import decode
@@ -59,7 +59,8 @@ class Knoformer(nn.Module):
         else:
             model = cls(DialogueModule(*load_saved(folder / "dialogue"), options), encoder)
         if model.selector is not None:
-            load_weights(model.selector, folder / "selector.safetensors")
+            exported = "encoder" if isinstance(encoder, Int8Encoder) else None
+            load_weights(model.selector, folder / "selector.safetensors", but=exported)
             model.selector.encoder.capacity = SERVING_CAPACITY
         return model.eval()
 

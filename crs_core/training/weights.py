@@ -31,18 +31,17 @@ def save_weights(module: nn.Module, file: Path) -> None:
 
 
 @torch.no_grad()
-def load_weights(module: nn.Module, file: Path, part: str = "") -> None:
+def load_weights(module: nn.Module, file: Path, part: str = "", but: str | None = None) -> None:
     """Fills `module` from the file, or from the submodule called `part` in it.
 
-    A submodule with no tensors at all is an export, and has brought its own.
+    `but` names a submodule that runs as its int8 export, and so takes nothing from the file.
     """
     prefix, own = f"{part}." if part else "", named_tensors(module)
-    exports = tuple(f"{n}." for n, m in module.named_modules(prefix=part) if not m.state_dict())
     with safe_open(file, "pt") as weights:
         stored = {
             key.removeprefix(prefix): weights.get_slice(key).get_shape()
             for key in weights.keys()  # noqa: SIM118
-            if key.startswith(prefix) and not key.startswith(exports)
+            if key.startswith(prefix) and not (but and key.startswith(f"{prefix}{but}."))
         }
         if stored != {name: list(tensor.shape) for name, tensor in own.items()}:
             raise RuntimeError(f"{file.name} holds the weights of another model.")

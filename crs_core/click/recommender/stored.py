@@ -12,7 +12,7 @@ from crs_core.click.recommender.dialogues import Dialogue, collate
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
 from crs_core.click.recommender.preference import Preference
 from crs_core.encoding.memory import SERVING_CAPACITY
-from crs_core.int8.encoder import saved_encoder
+from crs_core.int8.encoder import Int8Encoder, saved_encoder
 from crs_core.training.weights import load_weights
 from crs_core.understanding.turns import Turn
 
@@ -24,7 +24,8 @@ class StoredRecommender:
         text.capacity = SERVING_CAPACITY
         self._index, self._device = NodeIndex(bundle.catalog), device
         self._preference = Preference(text, self._index, bundle.recipe)
-        load_weights(self._preference, folder / "preference.safetensors")
+        exported = "request.text" if isinstance(text, Int8Encoder) else None
+        load_weights(self._preference, folder / "preference.safetensors", but=exported)
         self._preference.to(device).eval()
         vectors = load_file(folder / "nodes.safetensors", device=str(device))
         # By columns, one request's product with them takes half the time on a CPU.
