@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from crs_core.bans import cells, repeating
 from crs_core.knoformer.dialogue import Dialogue
 
 NO_REPEAT = 5
@@ -31,13 +32,13 @@ class Rules:
     """It changes the scores in place. Each steer has a row of them, or a row for each beam."""
 
     def __init__(self, dialogue: Dialogue, steers: Steers) -> None:
-        self._steers, self._options = steers, dialogue.options
+        self._options = dialogue.options
+        self._steers = [steer for steer in steers for _ in range(self._options.beams)]
         self._start, self._end = len(dialogue.start), dialogue.prompter.end
         self._bonuses: Tensor | None = None
 
     def __call__(self, ids: Tensor, scores: Tensor) -> Tensor:
-        written = ids.shape[1] - self._start
-        steers = [steer for steer in self._steers for _ in range(len(ids) // len(self._steers))]
+        steers, written = self._steers, ids.shape[1] - self._start
         if self._options.copy_bonus:  # A small generator would rather hedge than use its knowledge.
             if self._bonuses is None:
                 self._bonuses = torch.zeros_like(scores)
@@ -53,12 +54,6 @@ class Rules:
         return scores
 
 
-def repeating(tokens: list[int], size: int) -> list[int]:
-    """The next tokens with which a run of `size` would stand twice."""
-    recent, starts = tokens[1 - size :], range(len(tokens) - size + 1)
-    return [tokens[n + size - 1] for n in starts if tokens[n : n + size - 1] == recent]
-
-
 def _draw(scores: Tensor, random: np.random.Generator) -> None:
     """Leaves one token. Decoding alone would start every recommendation with the same words."""
     top = scores.topk(CHOICES)
@@ -66,9 +61,3 @@ def _draw(scores: Tensor, random: np.random.Generator) -> None:
     odds[odds < LEAST_RATIO] = 0
     choice = random.choice(CHOICES, p=odds / odds.sum())
     scores.fill_(-torch.inf)[top.indices[choice]] = top.values[choice]
-
-
-def cells(columns: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
-    """An index into a table, from each row's columns."""
-    rows = [row for row, own in enumerate(columns) for _ in own]
-    return rows, [column for own in columns for column in own]

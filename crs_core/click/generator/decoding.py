@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 from transformers import DynamicCache, EncoderDecoderCache
 
+from crs_core.bans import cells, repeating
 from crs_core.click.generator.model import Generator
 from crs_core.click.generator.prompts import Prompt, Slotted
 from crs_core.data.facts import whole_sentences
 from crs_core.encoding.padding import padded
 from crs_core.grounding.records import Wanted, every_row, settled
-from crs_core.knoformer.steering import cells, repeating
 
 NO_REPEAT = 3
 
