@@ -9,7 +9,6 @@ import torch
 from crs_core.bundle.folder import Bundle
 from crs_core.bundle.sealing import seal
 from crs_core.click.recommender.carrying import carry_texts, carry_weights
-from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.graph import GraphEncoder
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.click.recommender.preference import Preference
@@ -36,7 +35,7 @@ def write_update(
     recipe, index, stored = bundle.recipe, NodeIndex(catalog), bundle.folder / "recommender"
     triples = read_triples(stored / "triples.parquet")
     text = TextEncoder.unweighted(stored / "encoder", recipe.encoder)
-    graph = GraphEncoder(build_graph(index, triples, recipe.graph), index, text.width, recipe.graph)
+    graph = GraphEncoder(index, triples, text.width, recipe.graph)
     preference = Preference(text, index, recipe)
     carry_weights(bundle, index, graph, preference)
     if rows := carry_texts(bundle, index, graph):

@@ -1,13 +1,16 @@
 """The graph encoder: one R-GCN layer over the items' text and residuals keyed by id."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 from torch_geometric.nn import RGCNConv
 
 from crs_core.click.recommender.candidates import EVERY_ITEM, Candidates
-from crs_core.click.recommender.edges import Graph
+from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.nodes import NodeIndex, NodeVectors
+from crs_core.data.records import Triple
 from crs_core.recipes.options import GraphOptions
 
 CORRECTION = 0.1
@@ -44,9 +47,10 @@ class GraphEncoder(nn.Module):
     value_edges: Tensor
 
     def __init__(
-        self, graph: Graph, index: NodeIndex, text_width: int, options: GraphOptions
+        self, index: NodeIndex, triples: Sequence[Triple], text_width: int, options: GraphOptions
     ) -> None:
         super().__init__()
+        graph = build_graph(index, triples, options)
         width, self.items, self.options = options.width, index.none, options
         self.names = {
             "nodes": graph.nodes,

@@ -5,6 +5,7 @@ from typing import Self
 
 from torch import Tensor
 
+from crs_core.click.recommender.candidates import Candidates
 from crs_core.click.recommender.dialogues import DialogueBatch
 
 DISTANCES = 10
@@ -48,6 +49,12 @@ class Mentions:
         """One of `OCCASIONS`: an item or a value, whose, and how long ago."""
         kind = 2 * self.is_item + self.batch.is_user[self.dialogue].gather(1, self.turn)
         return kind * DISTANCES + self.ago.clamp(max=DISTANCES - 1)
+
+    def named(self, scores: Tensor, candidates: Candidates) -> Tensor:
+        """A mask, in the scores' shape, of the items that earlier turns have named."""
+        items = self.batch.nodes[self.batch.mention_node[self.dialogue]] * self.is_item
+        counts = scores.new_zeros(scores.shape)
+        return counts.scatter_add_(1, candidates.columns(items), self.is_item.to(counts)) > 0
 
     def by_node(self, each: Tensor) -> Tensor:
         """The sums over each node's mentions: [rows, the batch's nodes]. Items come first."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 import torch
 from torch import nn
 
-from crs_core.click.recommender.edges import build_graph
 from crs_core.click.recommender.graph import GraphEncoder
 from crs_core.click.recommender.nodes import NodeIndex
 from crs_core.data.dataset import Dataset
@@ -24,9 +23,8 @@ class EncodersStage(Stage[Example]):
     def __init__(self, recipe: Recipe, dataset: Dataset, peers: Peers) -> None:
         super().__init__(recipe, dataset, peers)
         self.index = NodeIndex(dataset.catalog)
-        graph = build_graph(self.index, dataset.triples(), recipe.graph)
         text = TextEncoder.pretrained(recipe.encoder)
-        self.graph = GraphEncoder(graph, self.index, text.width, recipe.graph)
+        self.graph = GraphEncoder(self.index, dataset.triples(), text.width, recipe.graph)
         self.attach(text)
 
     @abstractmethod

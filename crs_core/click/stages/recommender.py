@@ -13,6 +13,7 @@ from crs_core.click.recommender.candidates import EVERY_ITEM, Candidates, sampli
 from crs_core.click.recommender.carrying import carry_texts, carry_weights
 from crs_core.click.recommender.dialogues import collate
 from crs_core.click.recommender.lessons import Lesson, lessons
+from crs_core.click.recommender.mentions import Mentions
 from crs_core.click.recommender.preference import Preference
 from crs_core.click.recommender.saving import save_recommender
 from crs_core.click.stages.encoders import EncodersStage
@@ -97,10 +98,11 @@ class RecommenderStage(EncodersStage[Lesson]):
         batch = collate(examples, self.index, self.device)
         candidates = self._candidates(examples, step)
         nodes = self.graph(batch.nodes, candidates, self.step_seed(step))
-        scores, types = self.preference(batch, nodes, self._longs(ranked), candidates)
+        rows = self._longs(ranked)
+        scores, types = self.preference(batch, nodes, rows, candidates)
 
         scored = [places[n] for n in ranked]
-        named = self._named(scores, scored, candidates)
+        named = Mentions.at(batch, rows).named(scores, candidates)
         replies = self._longs([n for n, turn in enumerate(turns) if turn.role == "assistant"])
         labels = self._longs([TURN_TYPES.index(d.types[p]) for d, p in places])[replies]
         type_loss = candidate_loss(types, replies, labels)
@@ -153,19 +155,6 @@ class RecommenderStage(EncodersStage[Lesson]):
         unnamed = 1 - (scores.softmax(1) * named).sum(1)
         losses = losses + later * unnamed.clamp(min=1e-4).log()[rows]
         return Total((losses * scores.new_tensor(weights)).sum(), sum(weights))
-
-    def _named(self, scores: Tensor, places: Places, candidates: Candidates) -> Tensor:
-        """A mask, in the scores' shape, of the items that earlier turns have named."""
-        pairs = [
-            (row, self.index.items[item])
-            for row, (dialogue, position) in enumerate(places)
-            for turn in dialogue.turns[:position]
-            for item in turn.items
-        ]
-        named = torch.zeros_like(scores, dtype=torch.bool)
-        rows, items = (self._longs([pair[n] for pair in pairs]) for n in range(2))
-        named[rows, candidates.columns(items)] = True
-        return named
 
     def _new_ranks(self, scores: Tensor, places: Places) -> Tensor:
         """The targets' ranks under the `new` protocol, counted from 1."""
