@@ -2,6 +2,7 @@
 
 import atexit
 import hashlib
+import json
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
@@ -122,6 +123,11 @@ def digest(*files: Path) -> str:
         with file.open("rb") as stream:
             whole.update(hashlib.file_digest(stream, "sha256").digest())
     return whole.hexdigest()[:16]
+
+
+def json_digest(content: object) -> str:
+    """It doesn't depend on the order of keys."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def _manifest(place: Place) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
 from crs_core.places import Place
 from crs_core.practice.needs import is_synthetic
-from crs_core.recipes import decisive, flatten
+from crs_core.recipes import decisive, dotted, flatten
 from crs_core.recipes.options import Recipe
 from crs_core.storage import MANIFEST
 from crs_core.training.checkpoints import CHECKPOINTS, holds_a_checkpoint
@@ -58,7 +58,7 @@ def workspace(
         try:
             if not resumes:
                 (place / LEDGER).remove()
-            options = {**flatten(recipe.model_dump(mode="json")), **data, **search}
+            options = {**dotted(recipe), **data, **search}
             options["synthetic"] = is_synthetic(recipe, dataset)
             with _run(order, earlier.get("run"), resumes, options) as run:
                 CHECKPOINTS.write_manifest(place.location, {"settings": settings, "run": run.id})

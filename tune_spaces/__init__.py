@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from crs_core.errors import UserError, nearest
-from crs_core.recipes import parse_yaml
+from crs_core.recipes import parse_yaml, shipped_yaml
+from crs_core.sections import Options
 
 EXAMPLE = "Give a list of choices, or a range such as {low: 0.1, high: 1, log: true}."
 
 
-class Span(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class Span(Options):
     low: float
     high: float
     log: bool = False
@@ -51,8 +49,7 @@ class Space:
 
 
 def shipped_spaces() -> dict[str, str]:
-    files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".yaml"))
-    return {file.name.removesuffix(".yaml"): file.read_text(encoding="utf-8") for file in files}
+    return shipped_yaml(__name__)
 
 
 def load_space(source: str) -> Space:

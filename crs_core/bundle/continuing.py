@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
-from crs_core.recipes import flatten, load_recipe, with_settings
+from crs_core.recipes import dotted, load_recipe, with_settings
 from crs_core.recipes.options import Recipe
 from crs_core.sections import Options
 
@@ -12,7 +12,7 @@ from crs_core.sections import Options
 def continued(parent: Bundle, source: str | None, settings: Sequence[str]) -> Recipe:
     """The bundle's own recipe, unless `source` names another that has the same models."""
     recipe = load_recipe(source, settings) if source else with_settings(parent.recipe, settings)
-    before, now = (flatten(each.model_dump(mode="json")) for each in (parent.recipe, recipe))
+    before, now = dotted(parent.recipe), dotted(recipe)
     parts: list[Options] = [recipe.recommender] if parent.recommends else []
     parts += [recipe.generator(name) for name in parent.generators if name in recipe.generators]
     fixed = [key for part in parts for key in part.fixed]

@@ -13,8 +13,12 @@ from crs_core.recipes.options import Recipe
 
 
 def shipped_recipes() -> dict[str, str]:
-    """Each shipped recipe's YAML, by name."""
-    files = (file for file in resources.files(__name__).iterdir() if file.name.endswith(".yaml"))
+    return shipped_yaml(__name__)
+
+
+def shipped_yaml(package: str) -> dict[str, str]:
+    """The text of each of its YAML files, by name."""
+    files = (file for file in resources.files(package).iterdir() if file.name.endswith(".yaml"))
     return {file.name.removesuffix(".yaml"): file.read_text(encoding="utf-8") for file in files}
 
 
@@ -56,11 +60,16 @@ def changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
         raise UserError(f"Option {key or 'conflict'}: {message}{given}.") from None
 
 
+def dotted(recipe: Recipe) -> dict[str, Any]:
+    """Every option under its dotted key, as JSON would hold it."""
+    return flatten(recipe.model_dump(mode="json"))
+
+
 def decisive(recipe: Recipe) -> dict[str, Any]:
-    """The options that bear on the weights, under dotted keys. The rest suit the hardware."""
+    """The options that bear on the weights. The rest suit the hardware."""
     return {
         key: value
-        for key, value in flatten(recipe.model_dump(mode="json")).items()
+        for key, value in dotted(recipe).items()
         if key == "engine.precision" or not (key.startswith("engine.") or "accumulation" in key)
     }
 

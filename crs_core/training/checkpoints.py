@@ -1,7 +1,5 @@
 """Checkpoints: files that never change, and a checksummed manifest that is written after them."""
 
-import hashlib
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +9,7 @@ from pathlib import Path
 from torch import Tensor
 
 from crs_core.places import Place
-from crs_core.storage import FolderFormat, digest
+from crs_core.storage import FolderFormat, digest, json_digest
 from crs_core.training.plan import PlannedStage
 from crs_core.training.stage import Peers
 from crs_core.training.weights import save_tensors
@@ -69,7 +67,7 @@ class StageCheckpoints:
     def commit(self, checkpoint: Checkpoint, previous: Checkpoint | None) -> None:
         """Only once its manifest is stored does anything older go. One spare stays."""
         content = asdict(checkpoint)
-        (self.place / checkpoint.name).write_json(content | {"checksum": _checksum(content)})
+        (self.place / checkpoint.name).write_json(content | {"checksum": json_digest(content)})
         kept = [checkpoint, previous] if previous and not checkpoint.finished else [checkpoint]
         self.place.clear(but={name for each in kept for name in (each.name, *each.digests)})
 
@@ -78,7 +76,7 @@ class StageCheckpoints:
         found = []
         for name in filter(_MANIFEST.fullmatch, self.place.files()):
             content = (self.place / name).read_json()
-            if isinstance(content, dict) and content.pop("checksum", None) == _checksum(content):
+            if isinstance(content, dict) and content.pop("checksum", None) == json_digest(content):
                 found.append(Checkpoint(**content))
         return sorted(found, key=lambda checkpoint: -checkpoint.step)
 
@@ -126,7 +124,3 @@ class Checkpoints:
 
 def holds_a_checkpoint(place: Place) -> bool:
     return any(_MANIFEST.fullmatch(name.rpartition("/")[2]) for name in place.files())
-
-
-def _checksum(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,7 +1,5 @@
 """Which stages a recipe runs on a dataset, and the fingerprint of each."""
 
-import hashlib
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -12,6 +10,7 @@ from crs_core.errors import UserError
 from crs_core.recipes import decisive
 from crs_core.recipes.options import Recipe
 from crs_core.sections import Schedule
+from crs_core.storage import json_digest
 from crs_core.training.stage import Stage
 
 STAGES: tuple[type[Stage[Any]], ...] = tuple(
@@ -84,4 +83,4 @@ def _fingerprint(
         [dataset.fingerprints[table] for table in stage.inputs],
         [planned.fingerprint for planned in earlier],
     ]
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    return json_digest(content)[:16]

@@ -1,10 +1,11 @@
 """What has been worked out once, kept within bounds that no request can move."""
 
-import hashlib
 import pickle
 from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
+
+from crs_core.encoding.memory import text_key
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,7 +32,7 @@ def by_message(read: Callable[P, T]) -> Callable[P, T]:
     @wraps(read)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
         nonlocal recent, older, size
-        key = hashlib.blake2b(repr((args, kwargs)).encode(), digest_size=16).digest()
+        key = text_key(repr((args, kwargs)))
         if kept := recent.get(key) or older.get(key):
             result: T = pickle.loads(kept)
         else:

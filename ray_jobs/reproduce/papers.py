@@ -1,12 +1,11 @@
 """A paper's tables, and the settings behind each row, as its YAML file has them."""
 
-from importlib import resources
 from typing import Any
 
 from crs_core.data.records import Split
 from crs_core.errors import UserError, nearest
-from crs_core.recipes import parse_yaml
-from crs_core.recipes.options import Options
+from crs_core.recipes import parse_yaml, shipped_yaml
+from crs_core.sections import Options
 
 
 class Row(Options):
@@ -45,8 +44,7 @@ class Paper(Options):
 
 
 def load_paper(name: str) -> Paper:
-    shipped = (f for f in resources.files(__package__).iterdir() if f.name.endswith(".yaml"))
-    files = {file.name.removesuffix(".yaml"): file for file in shipped}
+    files = shipped_yaml("ray_jobs.reproduce")
     if name not in files:
         raise UserError(f'There is no paper "{name}". {nearest(name, files)}')
-    return Paper(name=name, **parse_yaml(files[name].read_bytes(), name))
+    return Paper(name=name, **parse_yaml(files[name], name))

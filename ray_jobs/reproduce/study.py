@@ -1,7 +1,5 @@
 """Which of a paper's tables the datasets allow, and the models that their rows need."""
 
-import hashlib
-import json
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -16,6 +14,7 @@ from crs_core.evaluation.scores import sampled
 from crs_core.places import Place
 from crs_core.recipes import changed, decisive, flatten, load_recipe, with_settings
 from crs_core.recipes.options import Recipe
+from crs_core.storage import json_digest
 from ray_jobs.order import open_dataset
 from ray_jobs.reproduce.papers import Paper, Table
 
@@ -98,7 +97,7 @@ class Study:
         base = changed(load_recipe(table.recipe), flatten(self.paper.smoke) if self.smoke else {})
         recipe = changed(with_settings(base, self.settings), flatten(self.paper.systems[system]))
         options = decisive(recipe) | flatten({"data": self.datasets[table.data].fingerprints})
-        key = hashlib.sha256(json.dumps(options, sort_keys=True).encode()).hexdigest()[:8]
+        key = json_digest(options)[:8]
         return Model(f"{table.data}-{system}-{key}", table.data, recipe, options)
 
 

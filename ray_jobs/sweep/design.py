@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError, nearest
-from crs_core.recipes import changed, flatten
+from crs_core.recipes import changed, dotted
 from crs_core.recipes.options import Recipe
 from crs_core.training.plan import STAGES, Plan, plan_stages
 from tune_spaces import Domain, Space, Span
@@ -56,7 +56,7 @@ class Design:
 
     def base(self) -> dict[str, Any]:
         """The recipe's own values of the options that are searched."""
-        return {key: _value(self.recipe, key) for key in self.options}
+        return {key: dotted(self.recipe)[key] for key in self.options}
 
     def described(self) -> dict[str, Any]:
         """What a resumed sweep must have in common with this one, as JSON."""
@@ -80,7 +80,7 @@ class Design:
         """Whether the option takes whole numbers only."""
         span = self.options[key]
         assert isinstance(span, Span)
-        return isinstance(_value(changed(self.recipe, {key: span.low}), key), int)
+        return isinstance(dotted(changed(self.recipe, {key: span.low}))[key], int)
 
     def score(self, metrics: Mapping[str, Mapping[str, float]]) -> float:
         """In percent, from the validation of the judges that have had one."""
@@ -94,15 +94,11 @@ class Design:
         return geometric_mean(scores) if all(scores) else 0.0
 
 
-def _value(recipe: Recipe, key: str) -> Any:
-    return flatten(recipe.model_dump(mode="json"))[key]
-
-
 def _as_read(key: str, domain: Domain, recipe: Recipe) -> Domain:
     """Choices as a recipe holds them, each once. To YAML, 1e-3 is text."""
     if isinstance(domain, Span):
         return domain
-    values = [_value(changed(recipe, {key: choice}), key) for choice in domain]
+    values = [dotted(changed(recipe, {key: choice}))[key] for choice in domain]
     return [value for n, value in enumerate(values) if value not in values[:n]]
 
 

@@ -8,7 +8,7 @@ import yaml
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
 from crs_core.places import Place
-from crs_core.recipes import flatten, nest
+from crs_core.recipes import dotted, nest
 from crs_core.recipes.options import Recipe
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import plan_stages
@@ -109,7 +109,7 @@ def _report(
     (place / "trials.json").write_json([{k: v for k, v in r.items() if k != "role"} for r in rows])
     (folder / "trials.md").write_text(table(ledger.searched), encoding="utf-8")
     plot_scores(design, ledger.searched, best, folder / "scores.png")
-    usual, own = (flatten(each.model_dump(mode="json")) for each in (Recipe(), recipe))
+    usual, own = dotted(Recipe()), dotted(recipe)
     options = {k: v for k, v in own.items() if k in design.options or v != usual[k]}
     (folder / "best.yaml").write_text(yaml.safe_dump(nest(options), sort_keys=False), "utf-8")
     if comparison:
