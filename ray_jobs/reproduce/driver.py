@@ -22,8 +22,8 @@ from ray_jobs.reproduce.shelf import Shelf, shelf_for
 from ray_jobs.reproduce.study import Model, Study
 from ray_jobs.runtime import cluster, unwinding
 from ray_jobs.training.display import Display
-from ray_jobs.training.driver import check_models, deliver
-from ray_jobs.training.events import Event, note
+from ray_jobs.training.driver import check_models, deliver, shown_and_recorded
+from ray_jobs.training.events import note
 from ray_jobs.training.job import Job
 from ray_jobs.training.supervisor import supervise
 from ray_jobs.training.workers import WORKER_ENVIRONMENT
@@ -102,11 +102,7 @@ class _Work:
         dataset, place = self.study.datasets[model.data], self.study.places[model.data]
         job = Job(model.recipe, place, self.shelf.checkpoints, tuple(sights))
         with self.shelf.run_of(model) as run:
-
-            def emit(event: Event) -> None:
-                self.display.show(event)
-                run.record(event)
-
+            emit = shown_and_recorded(self.display, run)
             stages = plan_stages(model.recipe, dataset).stages
             left = job.checkpoints.unfinished(stages)
             for planned in stages:

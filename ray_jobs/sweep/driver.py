@@ -26,8 +26,7 @@ from ray_jobs.sweep.running import Trials
 from ray_jobs.sweep.trial import Study
 from ray_jobs.tracking import Run
 from ray_jobs.training.display import Display
-from ray_jobs.training.driver import announce, check_models, deliver
-from ray_jobs.training.events import Event
+from ray_jobs.training.driver import announce, check_models, deliver, shown_and_recorded
 from ray_jobs.training.job import Job
 from ray_jobs.training.supervisor import supervise
 from ray_jobs.training.workers import WORKER_ENVIRONMENT
@@ -49,11 +48,7 @@ def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: 
     display = Display()
     check_models(recipe, dataset, plan, display.show)
     with workspace(order, recipe, dataset, design.described()) as work:
-
-        def emit(event: Event) -> None:
-            display.show(event)
-            work.run.record(event)
-
+        emit = shown_and_recorded(display, work.run)
         job = Job(
             recipe, order.data, Checkpoints(work.place, work.place, design.shared), work.sights
         )

@@ -37,11 +37,7 @@ def train_bundle(
     display, plan = Display(), plan_stages(recipe, dataset)
     check_models(recipe, dataset, plan, display.show)
     with workspace(order, recipe, dataset) as space:
-
-        def emit(event: Event) -> None:
-            display.show(event)
-            space.run.record(event)
-
+        emit = shown_and_recorded(display, space.run)
         job = Job(recipe, order.data, Checkpoints(space.place), space.sights)
         # Now, since the parent's folder may be replaced while this trains.
         removed = parent.removed_by(dataset.catalog) if parent else []
@@ -62,6 +58,14 @@ def train_bundle(
             emit(note(f"These have no int8 export, and will run in fp32: {slow}."))
         announce(order.out, order.register, space.run, emit)
     return scores
+
+
+def shown_and_recorded(display: Display, run: Run) -> Emit:
+    def emit(event: Event) -> None:
+        display.show(event)
+        run.record(event)
+
+    return emit
 
 
 def check_models(recipe: Recipe, dataset: Dataset, plan: Plan, emit: Emit) -> None:
