@@ -8,7 +8,7 @@ import pytest
 from crs_core.errors import UserError
 from crs_core.recipes import flatten, load_recipe, shipped_recipes
 from crs_core.recipes.options import GeneratorName, Recipe
-from crs_core.sections import GeneratorOptions, Schedule
+from crs_core.sections import Schedule
 
 
 def test_the_shipped_recipes_load():
@@ -44,6 +44,7 @@ def test_settings_beat_the_file_which_beats_its_base(tmp_path):
         ("default", "encoder.name=[", "not valid YAML"),
         ("default", "encoder.context=history", "needs recommender.cues=\\[]"),
         ("knoformer", "generators=knoformer,click", "needs generators=knoformer"),
+        ("default", "generators=encoder", "generators: the choices are click, knoformer"),
         ("knoformer", "generators=[]", "needs generators=knoformer"),
         ("default", "contrastive.accumulation=2", "negatives are the whole batch's"),
         ("default", "knoformer.accumulation=2", "baseline is the whole batch's"),
@@ -68,8 +69,7 @@ def test_the_stages_are_the_sections_with_a_schedule():
 
 
 def test_the_generators_are_the_sections_with_a_loader():
-    loadable = {key for key, section in Recipe() if isinstance(section, GeneratorOptions)}
-    assert set(get_args(GeneratorName)) == loadable
+    assert set(get_args(GeneratorName)) == {"click", "knoformer"}
 
 
 def test_recipes_bundles_and_the_replier_import_no_model(recommender_bundle):

@@ -1,6 +1,6 @@
 """A recipe's sections. Their defaults are the `default` recipe."""
 
-from typing import Literal, Self, get_args
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
@@ -18,8 +18,6 @@ from crs_core.knoformer.options import KnoformerOptions
 from crs_core.sections import GeneratorOptions, NonNegative, Options, Schedule, Share
 
 __all__ = ["Cue", "GeneratorName", "Recipe", "Relevance", "Schedule"]
-
-GeneratorName = Literal["knoformer", "click"]
 
 
 class EncoderOptions(Options):
@@ -60,7 +58,7 @@ class Recipe(Options):
     """The version of the bundle that `--from` names."""
     pretraining: bool = True
     require_inputs: bool = False
-    generators: tuple[GeneratorName, ...] = ("knoformer",)
+    generators: tuple[str, ...] = ("knoformer",)
     encoder: EncoderOptions = EncoderOptions()
     graph: GraphOptions = GraphOptions()
     contrastive: ContrastiveOptions = ContrastiveOptions()
@@ -76,7 +74,7 @@ class Recipe(Options):
     def pretrains(self) -> bool:
         return self.pretraining and self.parent is None
 
-    def generator(self, name: GeneratorName) -> GeneratorOptions:
+    def generator(self, name: str) -> GeneratorOptions:
         section: GeneratorOptions = getattr(self, name)
         return section
 
@@ -88,7 +86,7 @@ class Recipe(Options):
 
     @model_validator(mode="after")
     def _answers_without_a_recommender(self) -> Self:
-        alone = [g for g in get_args(GeneratorName) if not self.generator(g).needs_recommender]
+        alone = [g for g in GENERATORS if not self.generator(g).needs_recommender]
         if not (self.recommender.enabled or (self.generators and {*self.generators} <= {*alone})):
             raise ValueError(f"recommender.enabled=false needs generators={' or '.join(alone)}")
         return self
@@ -98,3 +96,19 @@ class Recipe(Options):
     def _one_or_several(cls, names: object) -> object:
         """`click` and `knoformer,click` are what people type after `--set generators=`."""
         return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+    @field_validator("generators")
+    @classmethod
+    def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not {*names} <= {*GENERATORS}:
+            raise ValueError(f"the choices are {', '.join(GENERATORS)}")
+        return names
+
+
+GENERATORS = tuple(
+    key for key, field in Recipe.model_fields.items() if isinstance(field.default, GeneratorOptions)
+)
+if TYPE_CHECKING:
+    GeneratorName = str
+else:  # So that the HTTP schemas list them.
+    GeneratorName = Literal[GENERATORS]
