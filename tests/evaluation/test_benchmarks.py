@@ -2,7 +2,9 @@
 
 import pytest
 
-from benchmarks.grounded_replies import Catalog, Reading, score
+from benchmarks.grounded_replies.catalog import Catalog
+from benchmarks.grounded_replies.reading import Reading
+from benchmarks.grounded_replies.scores import score
 from benchmarks.speed.bench import CHAT_SETTINGS
 from benchmarks.speed.results import Ratio
 from benchmarks.speed.training import KNOFORMER

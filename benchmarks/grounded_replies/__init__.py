@@ -1,0 +1,1 @@
+"""A check of replies that shares no rule with the product."""
