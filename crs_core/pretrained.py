@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 import transformers
@@ -23,9 +23,8 @@ from transformers.activations import NewGELUActivation
 
 from crs_core.encoding.tokens import as_plain_text, saved_tokenizer
 from crs_core.errors import UserError
-
-Kind = Literal["encoder", "click", "knoformer"]
-"""The recipe's section that names the model."""
+from crs_core.recipes.options import Recipe
+from crs_core.sections import Architecture
 
 TINY = "tiny"
 # By these a config could name code, a kernel from the Hub, or another file of weights.
@@ -37,22 +36,23 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_pretrained(name: str, kind: Kind, dropout: float | None) -> tuple[Any, Tokenizer]:
-    """The model and its tokenizer. Only Knoformer's has a head. None keeps the model's dropout."""
-    auto: Any = AutoModelForSeq2SeqLM if kind == "knoformer" else AutoModel
+def load_pretrained(name: str, section: str, dropout: float | None) -> tuple[Any, Tokenizer]:
+    """For that section of a recipe. Only an encoder-decoder has a head. None keeps its dropout."""
+    kind: Architecture = Recipe.model_fields[section].default.architecture
+    auto: Any = AutoModelForSeq2SeqLM if kind == "encoder-decoder" else AutoModel
     if name == TINY:
         config = _with_dropout(_tiny_config(kind), dropout)
         return _fused(auto.from_config(config)), _byte_tokenizer()
     try:
         config = _with_dropout(AutoConfig.from_pretrained(name, trust_remote_code=False), dropout)
-        _check_kind(config, name, kind)
+        _check_kind(config, f'{section}.name "{name}"', kind)
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
         model = auto.from_pretrained(
             name, config=config, dtype=torch.float32, trust_remote_code=False
         )
     except (OSError, ValueError) as error:
         raise UserError(
-            f'Can\'t load {kind}.name "{name}". Give a Hugging Face model that this machine can '
+            f'Can\'t load {section}.name "{name}". Give a Hugging Face model that this machine can '
             f"reach, or a folder that holds one. ({str(error).strip().splitlines()[0]})"
         ) from None
     return _fused(model), as_plain_text(tokenizer)
@@ -114,13 +114,13 @@ def _fused(model: Any) -> Any:
     return model
 
 
-def _check_kind(config: Any, name: str, kind: Kind) -> None:
-    if kind == "click" and config.model_type != "gpt2":
-        raise UserError(f'click.name "{name}" is a {config.model_type} model. Give a GPT-2.')
-    if kind == "knoformer" and not config.is_encoder_decoder:
-        raise UserError(f'knoformer.name "{name}" is no encoder-decoder. Give a BART or a T5.')
+def _check_kind(config: Any, named: str, kind: Architecture) -> None:
+    if kind == "gpt2" and config.model_type != "gpt2":
+        raise UserError(f"{named} is a {config.model_type} model. Give a GPT-2.")
+    if kind == "encoder-decoder" and not config.is_encoder_decoder:
+        raise UserError(f"{named} is no encoder-decoder. Give a BART or a T5.")
     if kind == "encoder" and (config.is_encoder_decoder or config.model_type == "gpt2"):
-        raise UserError(f'encoder.name "{name}" has a decoder. Give a BERT-class encoder.')
+        raise UserError(f"{named} has a decoder. Give a BERT-class encoder.")
 
 
 def _with_dropout(config: Any, dropout: float | None) -> Any:
@@ -132,9 +132,9 @@ def _with_dropout(config: Any, dropout: float | None) -> Any:
     return config
 
 
-def _tiny_config(kind: Kind) -> Any:
+def _tiny_config(kind: Architecture) -> Any:
     ends = {"vocab_size": 258, "bos_token_id": 256, "eos_token_id": 257}
-    if kind == "knoformer":
+    if kind == "encoder-decoder":
         sizes = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
         both = {f"{part}_{k}": v for part in ("encoder", "decoder") for k, v in sizes.items()}
         starts = {"decoder_start_token_id": 257, "pad_token_id": 0, "forced_eos_token_id": None}

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Architecture = Literal["encoder", "gpt2", "encoder-decoder"]
 
 
 class Options(BaseModel):
@@ -17,6 +18,8 @@ class Options(BaseModel):
 
     fixed: ClassVar[tuple[str, ...]] = ()
     """The options that say what its part's weights mean, and that `--from` can't change."""
+    architecture: ClassVar[Architecture | None] = None
+    """That of the Hugging Face model which its `name` gives, if it has one."""
 
 
 class Schedule(Options):

@@ -77,6 +77,7 @@ class RecommenderOptions(Schedule):
 
 class ClickOptions(GeneratorOptions):
     loader = "crs_core.click.generator.loading:load_writer"
+    architecture = "gpt2"
     fixed = ("encoder.name", "click.name", "click.cross_attention", "click.tune_embeddings")
 
     name: str = "distilbert/distilgpt2"

@@ -26,6 +26,7 @@ class Mixture(Options):
 class KnoformerOptions(Schedule, GeneratorOptions):
     stage = "crs_core.knoformer.stage:KnoformerStage"
     loader = "crs_core.knoformer.loading:load_writer"
+    architecture = "encoder-decoder"
     needs_recommender = False
     fixed = (
         *("encoder.name", "knoformer.name", "knoformer.selection"),

@@ -21,6 +21,8 @@ __all__ = ["Cue", "GeneratorName", "Recipe", "Relevance", "Schedule"]
 
 
 class EncoderOptions(Options):
+    architecture = "encoder"
+
     name: str = "sentence-transformers/all-MiniLM-L6-v2"
     tune: bool = False
     pooling: Literal["mean", "cls"] = "mean"

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import get_args
 
 from crs_core.errors import UserError
 from crs_core.recipes.options import Recipe
@@ -84,10 +83,10 @@ def _mlflow(tracker: Tracker) -> str:
 
 
 def _models(recipe: Recipe) -> str:
-    from crs_core.pretrained import Kind, load_pretrained
+    from crs_core.pretrained import load_pretrained
 
-    kinds = [kind for kind in get_args(Kind) if kind in ("encoder", *recipe.generators)]
-    names = [getattr(recipe, kind).name for kind in kinds]
-    for kind, name in zip(kinds, names, strict=True):
-        load_pretrained(name, kind, None)
-    return ", ".join(dict.fromkeys(names))
+    used = {key: getattr(recipe, key) for key in ("encoder", *recipe.generators)}
+    names = {key: section.name for key, section in used.items() if section.architecture}
+    for key, name in names.items():
+        load_pretrained(name, key, None)
+    return ", ".join(dict.fromkeys(names.values()))

@@ -49,7 +49,7 @@ def test_reply_loss_is_the_log_of_the_candidates_when_all_are_equally_likely():
 def test_it_starts_out_as_plain_gpt2():
     generator = build(noise=0)
     torch.manual_seed(0)
-    gpt2 = load_pretrained("tiny", "generator", 0.0)[0].eval()
+    gpt2 = load_pretrained("tiny", "click", 0.0)[0].eval()
     pair = Pair(PROMPTS[1], Slotted("Well?"))
     reply = generator.reply_ids(pair.reply)
     ids = torch.tensor([generator.prompt_ids(pair.prompt) + reply])
