@@ -1,5 +1,5 @@
 # A Ray cluster on AWS: a CPU head with MLflow, and GPU workers that come and go with the jobs.
-# It passes Ray's schema, but has never been launched. docs/aws.md has the steps.
+# It passes Ray's schema, but has never been launched. docs/cluster.md has the steps.
 #
 # Fill in YOUR_AMI and YOUR_BUCKET, and make the instance profiles crs-head and crs-worker.
 cluster_name: crs

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+HEADINGS = {"click": "CLICK", "knoformer": "Knoformer"}
 
 
 def index(paper):
-    section = (ROOT / "docs" / f"{paper}.md").read_text().split("## From the paper to the code")[1]
-    lines = [line for line in section.split("\n## ")[0].splitlines() if line.startswith("| ")]
+    section = (ROOT / "docs" / "equations.md").read_text().split(f"\n## {HEADINGS[paper]}\n")[1]
+    lines = [line for line in section.split("\n#")[0].splitlines() if line.startswith("| ")]
     return [line.strip("| ").split(" | ") for line in lines[1:]]
 
 
