@@ -8,7 +8,7 @@ import yaml
 from crs_core.data.dataset import Dataset
 from crs_core.errors import UserError
 from crs_core.places import Place
-from crs_core.recipes import flatten, nest
+from crs_core.recipes import dotted, nest
 from crs_core.recipes.options import Recipe
 from crs_core.training.checkpoints import Checkpoints
 from crs_core.training.plan import plan_stages
@@ -26,8 +26,7 @@ from ray_jobs.sweep.running import Trials
 from ray_jobs.sweep.trial import Study
 from ray_jobs.tracking import Run
 from ray_jobs.training.display import Display
-from ray_jobs.training.driver import announce, check_models, deliver
-from ray_jobs.training.events import Event
+from ray_jobs.training.driver import announce, check_models, deliver, shown_and_recorded
 from ray_jobs.training.job import Job
 from ray_jobs.training.supervisor import supervise
 from ray_jobs.training.workers import WORKER_ENVIRONMENT
@@ -49,11 +48,7 @@ def sweep(space: Space, recipe: Recipe, dataset: Dataset, order: Order, effort: 
     display = Display()
     check_models(recipe, dataset, plan, display.show)
     with workspace(order, recipe, dataset, design.described()) as work:
-
-        def emit(event: Event) -> None:
-            display.show(event)
-            work.run.record(event)
-
+        emit = shown_and_recorded(display, work.run)
         job = Job(
             recipe, order.data, Checkpoints(work.place, work.place, design.shared), work.sights
         )
@@ -109,7 +104,7 @@ def _report(
     (place / "trials.json").write_json([{k: v for k, v in r.items() if k != "role"} for r in rows])
     (folder / "trials.md").write_text(table(ledger.searched), encoding="utf-8")
     plot_scores(design, ledger.searched, best, folder / "scores.png")
-    usual, own = (flatten(each.model_dump(mode="json")) for each in (Recipe(), recipe))
+    usual, own = dotted(Recipe()), dotted(recipe)
     options = {k: v for k, v in own.items() if k in design.options or v != usual[k]}
     (folder / "best.yaml").write_text(yaml.safe_dump(nest(options), sort_keys=False), "utf-8")
     if comparison:
