@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from crs_core.data.facts import Fact
+from crs_core.data.numbers import as_number
 from crs_core.data.records import Item
 from crs_core.understanding.attributes import label
 
@@ -15,6 +16,7 @@ _FLAG = re.compile(r"(is|has|in|on|for|can) .+")
 _PREDICATE = re.compile(
     r"(is|in|on|for) .+|.*(\b(safe|free|friendly|resistant)|proof)|\w{4,}[ai]ble|\w{3,}[^e]ed"
 )
+_UNIT = re.compile(r"(.+) \((\w+)\)")
 _PLURAL = re.compile(r".*[^siu]s")
 
 
@@ -31,6 +33,9 @@ def fact_sentence(fact: Fact, item: Item | None = None) -> str:
         if _FLAG.fullmatch(name):
             return ended(f'For {it}, "{name}" is {values}')
         return ended(f"{item.name if item else 'It'} is {name} {values}")
+    header = _UNIT.fullmatch(fact.attribute)
+    if header and all(as_number(value) is not None for value in fact.values):
+        name, values = label(header[1]), values and f"{values} {header[2]}"
     if len(fact.values) > 1:
         name = _plural(name)
     owned = f"the {name} of {it}" if item else f"its {name}"

@@ -19,6 +19,7 @@ OFFERED = [
         "Who is the author?",
         "How much does that one cost?",
         "Is it any good?",
+        "Is it easy to look after?",
         "Tell me more",
         "Why?",
         "Can you tell me something about it?",

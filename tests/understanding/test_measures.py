@@ -3,6 +3,8 @@ import math
 import pytest
 
 from crs_core.data.records import Catalog, Item, Message
+from crs_core.grounding.checking import Checker
+from crs_core.grounding.plain import plain_sentences
 from crs_core.grounding.reasons import reasons
 from crs_core.grounding.situations import Situations
 from crs_core.understanding.linker import Linker, Usage
@@ -70,3 +72,12 @@ def test_a_question_asks_for_its_own_measure(question, expected):
     turns = [Turn("assistant", "Try the Oak Stool.", ("Oak Stool",)), Turn("user", question)]
     chosen = reasons(Situations(CATALOG)(turns, "chit-chat", None))
     assert [piece.fact.attribute for piece in chosen] == expected
+
+
+def test_a_headers_unit_follows_the_number_and_passes_the_check():
+    turns = [Turn("assistant", "Try the Oak Stool.", ("Oak Stool",)), Turn("user", "How tall?")]
+    situation = Situations(CATALOG)(turns, "chit-chat", None)
+    [said] = plain_sentences(situation, chosen := reasons(situation))
+    assert said == "The height of Oak Stool is 45 cm."
+    assert Checker(LINKER).start(situation, chosen).passes(said)
+    assert not Checker(LINKER).start(situation, chosen).passes(said.replace("45", "30"))
