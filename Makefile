@@ -9,6 +9,8 @@ DATA ?= ../shared/data
 install: .venv/.installed
 
 .venv/.installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("crs needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.11")'
+	@echo "Installing into .venv. This takes a few minutes."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet torch==2.13.0
 	$(BIN)/pip install --quiet --editable ".[dev]"

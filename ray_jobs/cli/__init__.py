@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import warnings
 
 import typer
 
@@ -32,6 +33,8 @@ for verb in VERBS:
 
 def main() -> None:
     gc.set_threshold(50_000)  # Imports make millions of objects that last, and 700 is the default.
+    # From torch 2.14, importing PyG shows this, and a user can do nothing about it.
+    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
     try:
         app(prog_name="crs")
     except (UserError, OSError) as error:

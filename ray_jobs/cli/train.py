@@ -64,7 +64,8 @@ def train(
     kind = "synthetic" if is_synthetic(options, dataset) else "validation"
     print(f"Kept, with their {kind} scores:")
     for stage, best in scores.items():
-        print(f"  {stage}:", "  ".join(f"{name} {round(x, 2):g}" for name, x in best.items()))
+        shown = (f"{name} {round(x, 2):g}" for name, x in best.items() if "_per_s" not in name)
+        print(f"  {stage}:", "  ".join(shown))
     print(f"Wrote {shown_as(out)}", flush=True)
     for line in closing_words(load(out), dataset):
         print(line)

@@ -39,6 +39,7 @@ def test_the_command_trains_what_the_plain_loop_does(home, trained, dataset, tmp
 
 def test_the_run_is_shown_and_tracked(home, trained):
     assert "Wrote one\nOn validation chats: This bundle " in trained.stdout
+    assert "ndcg" in trained.stdout and "_per_s" not in trained.stdout
     assert "recommender: validation at step 10" in trained.stderr
     assert not (home / "one.checkpoints").exists()
     run = run_named(client := client_in(home), "one")
