@@ -66,19 +66,14 @@ def save_pretrained(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
 
 def load_saved(folder: Path) -> tuple[Any, Tokenizer]:
     """An encoder-decoder from a bundle, which may be anyone's: it gets no say in what runs."""
-    (config, generation), weights = saved_settings(folder), load_file(folder / "model.safetensors")
+    config, weights = _saved_config(folder), load_file(folder / "model.safetensors")
+    tokens = json.loads((folder / "generation_config.json").read_bytes())
+    generation = GenerationConfig(**{k: v for k, v in tokens.items() if k.endswith("_token_id")})
     model_class = MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)]
     model = model_class.from_pretrained(
         None, config=config, state_dict=weights, generation_config=generation, dtype=torch.float32
     )
     return _fused(model), saved_tokenizer(folder)
-
-
-def saved_settings(folder: Path) -> tuple[Any, Any]:
-    """An encoder-decoder's config, and of its generation config the special tokens."""
-    tokens = json.loads((folder / "generation_config.json").read_bytes())
-    generation = GenerationConfig(**{k: v for k, v in tokens.items() if k.endswith("_token_id")})
-    return _saved_config(folder), generation
 
 
 def save_architecture(model: Any, tokenizer: Tokenizer, folder: Path) -> None:

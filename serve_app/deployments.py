@@ -13,6 +13,7 @@ import ray
 
 from crs_core.bundle.folder import Bundle
 from crs_core.errors import UserError
+from crs_core.garbage import collector_paused
 from crs_core.inference.briefing import brief, unranked
 from crs_core.inference.schema import ChatQuery, Query, QueryMessage
 from crs_core.inference.threads import OVERLAP, keep_torch_from_spinning
@@ -83,6 +84,7 @@ class ModelReplica:
         if self._batcher.seconds_in_batch > self._timeout + STUCK_SECONDS:
             raise RuntimeError("The model is stuck.")
 
+    @collector_paused()
     def _loaded(self, release: Release) -> Model:
         import torch
 

@@ -9,6 +9,7 @@ import ray
 from ray.serve.handle import DeploymentHandle
 from starlette.types import ASGIApp
 
+from crs_core.garbage import collector_paused
 from serve_app import rolling
 from serve_app.access import keep_replica_on_loopback, refuse_open_proxy
 from serve_app.handles import RemoteModel, RemoteModels
@@ -49,6 +50,7 @@ class Ingress:
     async def release(self) -> Release:
         return self._release
 
+    @collector_paused()
     def _built(
         self, handles: dict[str, DeploymentHandle], key_digest: bytes | None, timeout: float
     ) -> ASGIApp:

@@ -10,7 +10,7 @@ from crs_core.data.reading import Reading
 from crs_core.data.records import Catalog, Item
 from crs_core.data.report import Section, quote
 from crs_core.data.sources import Sources
-from crs_core.understanding.lexicon import collector_paused
+from crs_core.garbage import collector_paused
 from crs_core.understanding.words import phrase
 
 # Each item is compared with so many earlier ones of its title, however many share it.

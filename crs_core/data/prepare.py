@@ -18,10 +18,11 @@ from crs_core.data.report import Report, Section, quote
 from crs_core.data.sources import Sources
 from crs_core.data.splits import Copies, HeldOut, chat_split, request_split
 from crs_core.errors import UserError
+from crs_core.garbage import collector_paused
 from crs_core.places import Location
 from crs_core.storage import shown_as
 from crs_core.understanding.counting import learn_usage
-from crs_core.understanding.lexicon import Lexicon, collector_paused
+from crs_core.understanding.lexicon import Lexicon
 from crs_core.understanding.linker import Linker
 
 __all__ = ["Report", "Sources", "prepare"]

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from crs_core.encoding.encoder import Call, Encoder
 from crs_core.encoding.tokens import saved_tokenizer
-from crs_core.int8.session import Reader, is_exported
+from crs_core.int8.session import EncoderSession, is_exported
 from crs_core.recipes.options import EncoderOptions
 
 # A call's tokens. With fewer its own cost shows, and with more its activations leave the cache.
@@ -19,13 +19,13 @@ FEWEST_TOKENS, MOST_TOKENS = 64, 320
 class Int8Encoder(Encoder):
     """Each call runs whole on one of as many threads as torch has when this is made.
 
-    Threads that shared a call would wait for each other whenever the server's other work took a core.
+    Threads that shared a call would wait for each other whenever other work took a core.
     """
 
     PADDING_SHARE = 1 / 2  # Only attention pays for it.
 
     def __init__(self, folder: Path, options: EncoderOptions) -> None:
-        reader = Reader(folder, threads=1)
+        reader = EncoderSession(folder, threads=1)
         super().__init__(saved_tokenizer(folder), options, reader.width)
         self._reader, self._threads = reader, torch.get_num_threads()
         self._pool = ThreadPoolExecutor(self._threads)

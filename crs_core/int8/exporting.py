@@ -14,7 +14,7 @@ from crs_core.encoding.padding import padded
 from crs_core.int8.blueprints import stacks
 from crs_core.int8.graph import TINY, Sizes
 from crs_core.int8.networks import write_encoder, write_memory, write_step
-from crs_core.int8.session import ENCODER, MEMORY, STEP, Reader
+from crs_core.int8.session import ENCODER, MEMORY, STEP, EncoderSession
 from crs_core.int8.steps import Decoder
 
 # Which inputs run large is a trait of the model, so any few sentences show it.
@@ -53,7 +53,7 @@ def export(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
 def errors(model: Any, folder: Path, ids: Tensor, mask: Tensor) -> tuple[float, float]:
     """1 less the mean cosine of the encoder's states, and the next token's KL divergence."""
     states, logits = _outputs(model, ids, mask)
-    own = Reader(folder)(ids, mask)
+    own = EncoderSession(folder)(ids, mask)
     kept = slice(states.shape[1])  # An encoder that pools its first token ends with that alone.
     gap = 1 - float(torch.cosine_similarity(states, own[:, kept], 2)[mask[:, kept]].mean())
     if logits is None:

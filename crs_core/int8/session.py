@@ -46,7 +46,7 @@ class Session:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
 
 
-class Reader:
+class EncoderSession:
     """An encoder: from ids and their mask [rows, tokens] to states [rows, tokens, width]."""
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:

@@ -1,15 +1,12 @@
-"""Greedy and beam decoding, under the same rules."""
+"""From an encoded prompt to its reply, as that grows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
 
 import torch
-from torch import Tensor
-from transformers import LogitsProcessorList, StoppingCriteria, StoppingCriteriaList
 
 from crs_core.grounding.records import UNSPELT, Wanted, every_row
-from crs_core.knoformer.dialogue import Dialogue, DialogueModule
+from crs_core.knoformer.dialogue import Dialogue
 from crs_core.knoformer.encoded import Encoded
 from crs_core.knoformer.steering import Rules, Steers
 
@@ -26,7 +23,9 @@ def decode(
     dialogue: Dialogue, encoded: Encoded, steers: Steers, wanted: Wanted
 ) -> Iterator[tuple[int, Written]]:
     """Each row's reply as it grows. With beams, nothing is known of it until the end."""
-    search = greedy if dialogue.options.beams == 1 else beam_search
+    search = greedy
+    if dialogue.options.beams > 1:
+        from crs_core.knoformer.beams import beam_search as search  # It imports transformers.
     end, unknown = dialogue.prompter.end, dialogue.tokenizer.token_to_id("<unk>")
     over: set[int] = set()
     for row, tokens in search(dialogue, encoded, steers, lambda n: n not in over and wanted(n)):
@@ -42,30 +41,11 @@ def decode(
             )
 
 
-def beam_search(
-    dialogue: Dialogue, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
-) -> Iterator[tuple[int, list[int]]]:
-    if not (rows := list(filter(wanted, range(len(steers))))):
-        return
-    encoded = encoded.rows(rows)
-    written = cast(DialogueModule, dialogue).model.generate(
-        **encoded.arguments(),
-        decoder_input_ids=_starts(dialogue, encoded),
-        num_beams=dialogue.options.beams,
-        max_new_tokens=dialogue.options.reply_tokens,
-        logits_processor=LogitsProcessorList([Rules(dialogue, [steers[row] for row in rows])]),
-        stopping_criteria=StoppingCriteriaList([Unwanted(rows, wanted)]),
-    )
-    for row, tokens in zip(rows, written[:, len(dialogue.start) :].tolist(), strict=True):
-        if wanted(row):
-            yield row, tokens
-
-
 def greedy(
     dialogue: Dialogue, encoded: Encoded, steers: Steers, wanted: Wanted = every_row
 ) -> Iterator[tuple[int, list[int]]]:
     """As one beam, but a finished or unwanted row leaves the batch, and costs nothing more."""
-    ids, rules = _starts(dialogue, encoded), Rules(dialogue, steers)
+    ids, rules = dialogue.starts(encoded), Rules(dialogue, steers)
     steps = dialogue.steps(encoded)
     rows, written = list(range(len(steers))), [list[int]() for _ in steers]
     end = dialogue.prompter.end
@@ -82,18 +62,3 @@ def greedy(
         for row, token in zip(rows, chosen.tolist(), strict=True):
             written[row].append(token)
             yield row, written[row]
-
-
-def _starts(dialogue: Dialogue, encoded: Encoded) -> Tensor:
-    return torch.tensor([dialogue.start] * len(encoded.mask), device=encoded.mask.device)
-
-
-class Unwanted(StoppingCriteria):
-    """Ends the beams of a row that nobody waits for, so that the search may end sooner."""
-
-    def __init__(self, rows: Sequence[int], wanted: Wanted) -> None:
-        self._rows, self._wanted = rows, wanted
-
-    def __call__(self, input_ids: Tensor, scores: object, **_: object) -> Tensor:
-        over = torch.tensor([not self._wanted(row) for row in self._rows], device=input_ids.device)
-        return over.repeat_interleave(len(input_ids) // len(over))

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import GenerationConfig
 
 from crs_core.encoding.padding import padded
 from crs_core.encoding.thrift import Thrift
@@ -17,10 +17,11 @@ from crs_core.recipes.options import KnoformerOptions
 
 # For models with relative positions, which state no limit.
 DEFAULT_POSITIONS = 1024
+START_TOKENS = ("decoder_start", "bos", "pad")
 
 
 class Dialogue(nn.Module, ABC):
-    """Whichever engine runs it."""
+    """Whichever engine runs it. Only torch's needs transformers, which takes seconds to import."""
 
     def __init__(
         self, config: Any, generation: Any, tokenizer: Tokenizer, options: KnoformerOptions
@@ -30,9 +31,12 @@ class Dialogue(nn.Module, ABC):
         self.width: int = config.hidden_size
         positions = getattr(config, "max_position_embeddings", DEFAULT_POSITIONS)
         self.prompter = Prompter(tokenizer, config.eos_token_id, positions, options)
-        own = generation
-        starts = (own.decoder_start_token_id, own.bos_token_id, own.pad_token_id)
+        starts = (getattr(generation, f"{name}_token_id", None) for name in START_TOKENS)
         self.start = [next(t for t in starts if t is not None), *self.prompter.opening]
+
+    def starts(self, encoded: Encoded) -> Tensor:
+        """What the decoder reads first: [rows, tokens]."""
+        return torch.tensor([self.start] * len(encoded.mask), device=encoded.mask.device)
 
     @abstractmethod
     def encode(self, prompts: Sequence[Sequence[int]]) -> Encoded: ...
@@ -49,6 +53,8 @@ class DialogueModule(Dialogue):
     """On torch."""
 
     def __init__(self, model: Any, tokenizer: Tokenizer, options: KnoformerOptions) -> None:
+        from transformers import GenerationConfig
+
         super().__init__(model.config, model.generation_config, tokenizer, options)
         self.model = model
         # A model's own settings are those of its last task, such as a summary's least length.

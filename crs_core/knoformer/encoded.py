@@ -6,7 +6,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers.modeling_outputs import BaseModelOutput
 
 from crs_core.encoding.padding import padded
 
@@ -42,5 +41,8 @@ class Encoded:
         return Encoded(self.states[rows, :longest], self.mask[rows, :longest])
 
     def arguments(self) -> dict[str, Any]:
+        """For a Hugging Face model."""
+        from transformers.modeling_outputs import BaseModelOutput
+
         outputs = BaseModelOutput(last_hidden_state=self.states)
         return {"encoder_outputs": outputs, "attention_mask": self.mask}

@@ -1,4 +1,7 @@
-"""Knoformer whole: pick pieces one at a time, then reply from them."""
+"""Knoformer whole: pick pieces one at a time, then reply from them.
+
+Whatever needs transformers is imported where it is used, so that an export starts without it.
+"""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,10 +15,8 @@ from torch import Tensor, nn
 from crs_core.data.facts import whole_sentences
 from crs_core.encoding.encoder import Encoder
 from crs_core.encoding.memory import SERVING_CAPACITY
-from crs_core.encoding.text import TextEncoder
 from crs_core.grounding.records import Draft, Piece, Situation, Wanted, every_row, settled
 from crs_core.int8.encoder import Int8Encoder, saved_encoder
-from crs_core.int8.exporting import export
 from crs_core.int8.session import is_exported
 from crs_core.knoformer.decoding import decode
 from crs_core.knoformer.dialogue import Dialogue, DialogueModule
@@ -24,7 +25,6 @@ from crs_core.knoformer.exported import Int8Dialogue
 from crs_core.knoformer.lexical import by_context, shortlisted
 from crs_core.knoformer.selector import Selector
 from crs_core.knoformer.steering import Steer
-from crs_core.pretrained import load_pretrained, load_saved, save_pretrained
 from crs_core.recipes.options import EncoderOptions, Recipe
 from crs_core.training.weights import load_weights, save_weights
 
@@ -42,6 +42,9 @@ class Knoformer(nn.Module):
 
     @classmethod
     def pretrained(cls, recipe: Recipe) -> Self:
+        from crs_core.encoding.text import TextEncoder
+        from crs_core.pretrained import load_pretrained
+
         options = recipe.knoformer
         learns = options.selection == "policy"
         encoder = TextEncoder.pretrained(_encoder_options(recipe)) if learns else None
@@ -57,6 +60,8 @@ class Knoformer(nn.Module):
         if int8 and is_exported(folder / "dialogue"):
             model = cls(Int8Dialogue(folder / "dialogue", options), encoder)
         else:
+            from crs_core.pretrained import load_saved
+
             model = cls(DialogueModule(*load_saved(folder / "dialogue"), options), encoder)
         if model.selector is not None:
             exported = "encoder" if isinstance(encoder, Int8Encoder) else None
@@ -65,6 +70,10 @@ class Knoformer(nn.Module):
         return model.eval()
 
     def save(self, bundle: Path, int8: bool = False) -> None:
+        from crs_core.encoding.text import TextEncoder
+        from crs_core.int8.exporting import export
+        from crs_core.pretrained import save_pretrained
+
         folder, dialogue = bundle / "knoformer", cast(DialogueModule, self.dialogue)
         save_pretrained(dialogue.model, dialogue.tokenizer, folder / "dialogue")
         if int8 and self.options.beams == 1:  # Beams are the library's, and need its model.

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from crs_core.data.records import Catalog, Message
-from crs_core.understanding.lexicon import Lexicon, Match, collector_paused
+from crs_core.garbage import collector_paused
+from crs_core.understanding.lexicon import Lexicon, Match
 from crs_core.understanding.marks import Place, clauses
 from crs_core.understanding.neighbours import END, USES, Company, Side
 from crs_core.understanding.usage import Usage

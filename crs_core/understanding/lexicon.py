@@ -1,13 +1,12 @@
 """Every way of spelling a catalogue's titles and attribute values, and where a text has them."""
 
-import gc
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from crs_core.data.records import Catalog, Item
+from crs_core.garbage import collector_paused
 from crs_core.understanding.attributes import worded_values
 from crs_core.understanding.flags import ANSWERS
 from crs_core.understanding.memory import by_word
@@ -80,18 +79,6 @@ class _Word(NamedTuple):
 
 
 _NO_WORD = _Word({}, [], [], frozenset())
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Records hold no cycles, yet the collector would go over them again and again as they grow."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 class Lexicon:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from crs_core.data.records import Catalog
+from crs_core.garbage import collector_paused
 from crs_core.understanding.guessing import Guesser
-from crs_core.understanding.lexicon import Entry, Lexicon, Match, collector_paused
+from crs_core.understanding.lexicon import Entry, Lexicon, Match
 from crs_core.understanding.marks import Place
 from crs_core.understanding.namesakes import likeliest, of_year
 from crs_core.understanding.overlaps import without_overlaps

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from crs_core.data.facts import YEAR
 from crs_core.data.records import Catalog, Message
+from crs_core.garbage import collector_paused
 from crs_core.understanding.answers import Answers
 from crs_core.understanding.attributes import attribute_spans
 from crs_core.understanding.bounds import Bounds
 from crs_core.understanding.clauses import plain
 from crs_core.understanding.descriptions import Meaning
 from crs_core.understanding.intents import asks_about_an_item, requests
-from crs_core.understanding.lexicon import collector_paused
 from crs_core.understanding.linker import Mention
 from crs_core.understanding.periods import beyond
 from crs_core.understanding.ranges import Ranges

@@ -36,3 +36,5 @@ def main() -> None:
         app(prog_name="crs")
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # Or leaving would search them all once more.

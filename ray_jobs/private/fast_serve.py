@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 
+from crs_core.garbage import collector_paused
 from ray_jobs.address import Address
 from ray_jobs.private.launch import FOLDER
 
@@ -74,8 +75,9 @@ def settings(address: Address) -> Iterator[Settings]:
         )
 
 
+@collector_paused()
 def confine() -> None:
-    """In each worker. Serve has one host for HAProxy and all behind it, and none for its metrics."""
+    """Serve has one host for HAProxy and all that is behind it, and none for its metrics."""
     from ray.serve._private import haproxy
 
     haproxy.HAProxyConfig.frontend_host = os.environ[HOST_VARIABLE]

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ray.train.backend import Backend, BackendConfig
 
+from crs_core.garbage import collector_paused
+
 if TYPE_CHECKING:
     from crs_core.training.stage import Peers
 
@@ -47,14 +49,13 @@ class OwnRendezvous(BackendConfig):
 
 def enter(config: dict[str, Start]) -> None:
     start = config["start"]
-    gc.disable()  # Modules stay for good, so no collection need search them, now or later.
-    import torch
+    with collector_paused():
+        import torch
 
-    from ray_jobs.training.rendezvous import join
+        from ray_jobs.training.rendezvous import join
 
-    torch.set_num_threads(start.threads)
-    peers = join()
-    work: Work = pickle.loads(start.work)
-    gc.freeze()
-    gc.enable()
+        torch.set_num_threads(start.threads)
+        peers = join()
+        work: Work = pickle.loads(start.work)
+        gc.freeze()
     work(start.hub, peers)

@@ -1,5 +1,8 @@
 """A bundle's exports against its own fp32 weights."""
 
+import subprocess
+import sys
+
 import pytest
 import torch
 
@@ -47,3 +50,15 @@ def test_a_recipe_can_do_without(dataset, tmp_path):
     folder = train_here(load_recipe("smoke", settings), dataset, tmp_path)
     assert not any(exports_in(folder).values())
     assert crs_core.load(folder).chat("Hello").reply
+
+
+def test_the_exports_need_no_transformers(bundle):
+    program = """
+import sys, crs_core
+from crs_core.inference.ranking import Ranker
+from crs_core.knoformer.loading import load_writer
+bundle = crs_core.load(sys.argv[1]).bundle
+Ranker(bundle), load_writer(bundle)
+assert "onnxruntime" in sys.modules and "transformers" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program, bundle], check=True)

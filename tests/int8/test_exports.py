@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM
 from crs_core.encoding.padding import padded
 from crs_core.int8.exporting import export
 from crs_core.int8.graph import Graph
-from crs_core.int8.session import Reader, Session, is_exported
+from crs_core.int8.session import EncoderSession, Session, is_exported
 from crs_core.int8.steps import Decoder
 from crs_core.pretrained import load_pretrained
 
@@ -60,7 +60,7 @@ def tokens(tokenizer):
 
 
 def outputs(model, folder, ids, mask, replies):
-    states = Reader(folder)(ids, mask)
+    states = EncoderSession(folder)(ids, mask)
     if not model.config.is_encoder_decoder:
         return states
     steps = Decoder(folder)(states, mask)
@@ -111,7 +111,9 @@ def test_a_rows_result_is_the_same_in_any_batch(exported):
 def test_rows_that_leave_change_nothing_for_the_rest(tokenizer, tmp_path):
     export(made(*MODELS["t5"]), tokenizer, tmp_path)
     ids, mask = tokens(tokenizer)
-    staying, leaving = (Decoder(tmp_path)(Reader(tmp_path)(ids, mask), mask) for _ in range(2))
+    staying, leaving = (
+        Decoder(tmp_path)(EncoderSession(tmp_path)(ids, mask), mask) for _ in range(2)
+    )
     staying(ids[:, :2]), leaving(ids[:, :2])
     leaving.keep([1, 2])
     torch.testing.assert_close(leaving(ids[1:, 2:3]), staying(ids[:, 2:3])[1:])

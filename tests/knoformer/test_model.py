@@ -8,7 +8,8 @@ from crs_core.data.records import Catalog, Item
 from crs_core.errors import UserError
 from crs_core.grounding.records import Piece, Situation
 from crs_core.grounding.situations import Situations
-from crs_core.knoformer.decoding import beam_search, greedy
+from crs_core.knoformer.beams import beam_search
+from crs_core.knoformer.decoding import greedy
 from crs_core.knoformer.lexical import shortlisted, similarities, weak_labels
 from crs_core.knoformer.model import Knoformer, pieces_at
 from crs_core.knoformer.steering import Steer

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from threading import Event
+from threading import Barrier, Event
 
 from crs_core.errors import UserError
 from serve_app.batches import Batcher
@@ -24,11 +24,11 @@ async def collected(outputs):
     return [output async for output in outputs]
 
 
-def together(calls, size=8):
+def together(calls, size=8, threads=1):
     """Each call's outputs, and the batches' sizes. The first call starts alone."""
 
     async def run():
-        batcher = Batcher(size)
+        batcher = Batcher(size, threads)
         outputs = await asyncio.gather(*(collected(batcher.outputs(*call)) for call in calls))
         return outputs, batcher.new_sizes()
 
@@ -66,6 +66,17 @@ def test_a_batch_has_one_model_and_a_limit():
     outputs, sizes = together([(shout, "a"), (count, "b")] * 4, size=3)
     assert sizes == [1, 3, 3, 1]
     assert [each[-1] for each in outputs] == [["A"], [3]] * 3 + [["A"], [1]]
+
+
+def test_as_many_batches_run_at_once_as_there_are_threads():
+    both = Barrier(2, timeout=30)
+
+    def meet(texts, wanted):
+        both.wait()
+        return [(row, [text]) for row, text in enumerate(texts)]
+
+    outputs, sizes = together([(meet, text) for text in "abcdef"], size=2, threads=2)
+    assert (outputs, sizes) == ([[[text]] for text in "abcdef"], [1, 1, 2, 2])
 
 
 def test_a_request_that_has_left_is_not_run_or_not_wanted():

@@ -116,6 +116,8 @@ def test_conversations_and_requests_are_not_logged(server):
     assert b"Recommender" in text
     assert b"my-secret-words" not in text
     assert b"POST /v1/chat" not in text
+    proxy = b"".join(file.read_bytes() for file in logs.parents[1].glob("*/*.log"))
+    assert b"haproxy" in proxy and b"/v1/chat" not in proxy
 
 
 def test_the_ingress_and_the_command_load_no_torch(server):

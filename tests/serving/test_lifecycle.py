@@ -6,6 +6,7 @@ import socket
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from crs_core.errors import UserError
@@ -77,7 +78,13 @@ def test_a_model_that_cannot_load_gets_one_message(recommender_bundle, tmp_path)
 
 @pytest.mark.ray
 def test_a_key_guards_v1_and_a_hangup_leaves_nothing(recommender_bundle):
-    with serving(recommender_bundle, {"CRS_API_KEY": "open-sesame"}) as server:
+    key, host = {"CRS_API_KEY": "open-sesame"}, "127.0.0.2"
+    with serving(recommender_bundle, key, options=["--host", host]) as server:
+        sockets = [s for each in server.command.descendants() for s in each.net_connections()]
+        listening = {tuple(s.laddr) for s in sockets if s.status == psutil.CONN_LISTEN}
+        apart = {end for end in listening if not end[0].endswith("127.0.0.1")}
+        assert apart == {(host, httpx.URL(server.url).port)}
+
         for header in ("Bearer wrong", "Basic open-sesame", "Bearer", "Bearer é".encode(), None):
             headers = {"Authorization": header} if header else {}
             for route in ("/v1/recommend", "/v1/chat"):
