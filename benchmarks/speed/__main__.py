@@ -19,6 +19,7 @@ JOBS = {
     "chat": serving.chats,
     "file": commands.file,
     "start": commands.start,
+    "footprint": serving.footprint,
     "growth": growth.growth,
 }
 

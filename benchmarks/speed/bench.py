@@ -12,6 +12,7 @@ from pathlib import Path
 CRS = (sys.executable, "-m", "ray_jobs")
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 REPLY_TOKENS = 24
+STAGES = ("contrastive", "recommender", "explainer", "knoformer")
 # The baseline's models, lengths and picks. The check is off, as it could end a reply early.
 CHAT_SETTINGS = (
     "knoformer={name: facebook/bart-base, picks: 2, stop: false, labels: false}",
@@ -80,6 +81,13 @@ class Bench:
         """The shipped recipe, with all its rules."""
         if not (bundle := self.work / "recommender").exists():
             self.train("recommender", self.redial, bundle, [])
+        return bundle
+
+    @property
+    def default(self) -> Path:
+        """Only cost is measured, so each stage takes one step."""
+        if not (bundle := self.work / "default").exists():
+            self.train("default", self.redial, bundle, [s for n in STAGES for s in brief(n, 1)])
         return bundle
 
     @property

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import crs_core
-from benchmarks.speed.bench import Bench, brief
+from benchmarks.speed.bench import STAGES, Bench, brief
 from benchmarks.speed.results import Cost
 from benchmarks.speed.training import stage_scores
 
 SHOP = Path(__file__).parents[1] / "large_shop.py"
 USUAL, STEPS, CALLS = 7000, 8, 8
-STAGES = ("contrastive", "recommender", "explainer", "knoformer")
 
 
 def growth(bench: Bench) -> Iterator[Cost]:

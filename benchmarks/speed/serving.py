@@ -66,9 +66,19 @@ def _compared(
         if route == "chat":
             seconds = [_first_sentence(server, body) for (body,) in requests.single(5)]
             yield Cost("The first streamed sentence", "s", seconds)
-        gigabytes = megabytes(server_processes(server.url)).total() * 2**20 / 1e9
-        yield Cost(f"`crs serve {bundle.name}`, memory", "GB", [gigabytes], 5)
-        yield Cost(f"`crs serve {bundle.name}`, until ready", "s", [server.seconds_to_start], 30)
+
+
+def footprint(bench: Bench) -> Iterator[Cost]:
+    """With both models, after a burst of each kind of request."""
+    requests, seconds, gigabytes = Requests(bench.redial), [], []
+    for _ in range(bench.rounds):
+        with running(bench, [*CRS, "serve", bench.default], "/healthz") as server:
+            for route in ("recommend", "chat"):
+                server.rate(route, requests.single(CLIENTS), CLIENTS)
+            seconds.append(server.seconds_to_start)
+            gigabytes.append(megabytes(server_processes(server.url)).total() * 2**20 / 1e9)
+    yield Cost("`crs serve`, until ready", "s", seconds, 30)
+    yield Cost("`crs serve`, memory", "GB", gigabytes, 5)
 
 
 def _first_sentence(server: Server, body: Body) -> float:
