@@ -57,6 +57,19 @@ def test_a_conversation_shows_what_the_api_answers_and_starts_over(visit, server
     assert at.history == ["Hello"]
 
 
+def test_a_small_card_keeps_every_row_that_was_asked_about(visit, server):
+    held = {"size": ["4"], "kind": ["Fern"], "light": ["low"], "price": ["9"]}
+    item = {"id": "1", "title": "A", "year": None, "attributes": held}
+    constraints = [
+        {"attributes": [name], "wanted": True, "value": value, "alternatives": []}
+        for name, value in (("kind", "fern"), ("light", "low"), ("price", None))
+    ]
+    rows = """async (answer) => (await import("./page/cards.js")).cards(answer)
+        .map((card) => [...card.querySelectorAll("dd")].map((cell) => cell.textContent))"""
+    shown = visit(server).page.evaluate(rows, {"items": [item] * 2, "constraints": constraints})
+    assert shown == [["4", "Fern", "low", "9"], ["Fern", "low", "9"]]
+
+
 def test_markup_in_a_title_and_in_a_message_stays_text(visit, server):
     at = visit(server)
     message = f"Recommend something from 2011. {MARKUP}"

@@ -16,6 +16,7 @@ export function cards({ items, constraints }, ask) {
         wish.attributes.includes(attribute) &&
         [wish.value, ...wish.alternatives].includes(value.toLowerCase()),
     );
+  const ranged = constraints.flatMap((wish) => (wish.value === null ? wish.attributes : []));
   return items.map((item, rank) => {
     const node = copy("card", {
       ".cover": item.title.replace(/^(the|an?) /i, "").match(/[\p{L}\p{N}]/u)?.[0] ?? "",
@@ -23,7 +24,7 @@ export function cards({ items, constraints }, ask) {
       ".year": item.year ?? "",
     });
     node.style.setProperty("--hue", hue(item.title));
-    node.querySelector("dl").append(...attributes(item, rank ? SMALL : LARGE, wantedOf));
+    node.querySelector("dl").append(...attributes(item, rank ? SMALL : LARGE, wantedOf, ranged));
     const button = node.querySelector("button");
     button.setAttribute("aria-label", `${button.textContent}: ${item.title}`);
     button.addEventListener("click", () => ask(`Show me something like ${name(item)}.`, [item.id]));
@@ -38,10 +39,11 @@ export function facts({ knowledge }) {
   );
 }
 
-/** What the user asked for is marked, and is the last to be left out. */
-function attributes(item, most, wantedOf) {
+/** A value that the user asked for is marked. Its row is always shown, and so is a range's. */
+function attributes(item, most, wantedOf, ranged) {
   const filled = Object.entries(item.attributes).filter(([, values]) => values.length);
-  const rows = foremost(filled, most.attributes, ([key, values]) => values.some(wantedOf(key)));
+  const asked = ([key, values]) => ranged.includes(key) || values.some(wantedOf(key));
+  const rows = foremost(filled, Math.max(most.attributes, filled.filter(asked).length), asked);
   return rows.map(([attribute, values]) => {
     const isWanted = wantedOf(attribute);
     const row = copy("attribute", { dt: label(attribute) });
