@@ -40,7 +40,7 @@ class RemoteModel:
     @cached_property
     def _handle(self) -> DeploymentHandle:
         """A handle belongs to the event loop that first uses it, and the constructor has none."""
-        return self._given.options(_by_reference=False)
+        return self._given.options(_by_reference=False)  # By gRPC, which takes less CPU.
 
     @cached_property
     def _streaming(self) -> DeploymentHandle:

@@ -1,7 +1,7 @@
 """Serve's settings for throughput, which only a cluster of our own can be given.
 
 HAProxy takes the place of Serve's Python proxy, which costs more than all of the ingress's own
-work. Ray would open HAProxy's neighbours to other machines, so `confine` keeps them on loopback.
+work. Serve is told to stay on loopback, and only HAProxy is given the endpoint's host.
 """
 
 import os
@@ -37,8 +37,6 @@ HAPROXY = {
     "RAY_SERVE_HAPROXY_NBTHREAD": "1",
     "RAY_SERVE_HAPROXY_METRICS_ENABLED": "0",
     "RAY_SERVE_HAPROXY_METRICS_PORT": "0",
-    # Serve appends "local0 info", which would log every request.
-    "RAY_SERVE_HAPROXY_LOG_TARGET": "stderr local0 warning #",
     "RAY_SERVE_DIRECT_INGRESS_MIN_DRAINING_PERIOD_S": "2",
     # Anyone who can reach the admin socket may use it.
     "RAY_SERVE_HAPROXY_SOCKET_PATH": f"{FOLDER}/admin",
@@ -46,6 +44,13 @@ HAPROXY = {
     "RAY_SERVE_HAPROXY_CONFIG_FILE_LOC": f"{FOLDER}/haproxy.cfg",
     "RAY_SERVE_HAPROXY_SERVER_STATE_BASE": FOLDER,
     "RAY_SERVE_HAPROXY_SERVER_STATE_FILE": f"{FOLDER}/state",
+}
+TEMPLATE_EDITS = {
+    # It would send every request's path to the machine's syslog.
+    "log {{ config.log_target }} local0 info": "log stderr local0 warning",
+    # After splicing a body, HAProxy 2.8 spins instead of noticing that the client has left.
+    "option splice-request": "",
+    "option splice-response": "",
 }
 
 
@@ -71,14 +76,16 @@ def settings(address: Address) -> Iterator[Settings]:
             "RAY_SERVE_HAPROXY_MAXCONN": str(min(MOST_CONNECTIONS, (files - SPARE_FILES) // 3)),
         }
         yield Settings(
-            Address(fallback.ip, address.port), LEAN | HAPROXY | own, f"{__name__}.confine"
+            Address(fallback.ip, address.port), LEAN | HAPROXY | own, f"{__name__}.adapt_haproxy"
         )
 
 
 @collector_paused()
-def confine() -> None:
-    """Serve has one host for HAProxy and all that is behind it, and none for its metrics."""
+def adapt_haproxy() -> None:
+    """Each worker calls it first. Serve has no settings for these."""
     from ray.serve._private import haproxy
 
     haproxy.HAProxyConfig.frontend_host = os.environ[HOST_VARIABLE]
     haproxy.start_metrics_wsgi_server = partial(haproxy.start_metrics_wsgi_server, addr="127.0.0.1")
+    for old, new in TEMPLATE_EDITS.items():
+        haproxy.HAPROXY_CONFIG_TEMPLATE = haproxy.HAPROXY_CONFIG_TEMPLATE.replace(old, new)

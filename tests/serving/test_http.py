@@ -1,6 +1,7 @@
 """One `crs serve` process, used as clients use it."""
 
 import json
+import re
 import shlex
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -118,6 +119,8 @@ def test_conversations_and_requests_are_not_logged(server):
     assert b"POST /v1/chat" not in text
     proxy = b"".join(file.read_bytes() for file in logs.parents[1].glob("*/*.log"))
     assert b"haproxy" in proxy and b"/v1/chat" not in proxy
+    (settings,) = logs.parents[1].glob("*/haproxy.cfg")
+    assert set(re.findall(r"(?m)^ *log (\S+)", settings.read_text())) == {"stderr", "global"}
 
 
 def test_the_ingress_and_the_command_load_no_torch(server):

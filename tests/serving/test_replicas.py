@@ -60,9 +60,10 @@ def journal(folder):
 def sent(server, text, **fields):
     """A chat whose answer has not been read. Closing it is a disconnect."""
     connection = http.client.HTTPConnection("127.0.0.1", httpx.URL(server.url).port, timeout=120)
-    connection.request(
-        "POST", "/v1/chat", json.dumps(saying(f"{text} {SECRET}", **fields)), HEADERS
-    )
+    body = json.dumps(saying(f"{text} {SECRET}", **fields)).encode()
+    connection.request("POST", "/v1/chat", headers=HEADERS | {"Content-Length": str(len(body))})
+    time.sleep(0.01)  # A proxy may treat a body that comes after its headers differently.
+    connection.send(body)
     return closing(connection)
 
 
