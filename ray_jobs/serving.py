@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -95,14 +96,17 @@ def served(bundle: str, host: str, port: int, sizing: Sizing) -> Iterator[Server
             if joins_a_cluster():
                 stack.enter_context(cluster())
                 server = stack.enter_context(_place_on_shared_cluster(address, sizing))
+                server.keep(opened, bundle)
             else:
                 address = stack.enter_context(address.reserved())
                 fast = stack.enter_context(fast_serve.settings(address))
                 stack.enter_context(cluster(settings=fast.variables, setup=fast.setup))
                 _refuse_missing_gpus(sizing, opened.recommends)
-                _start_proxy(fast.proxy)
                 server = Server(address.url, "", sizing)
-            server.keep(opened, bundle)
+                with ThreadPoolExecutor(1) as meanwhile:
+                    kept = meanwhile.submit(server.keep, opened, bundle)
+                    _start_proxy(fast.proxy)
+                kept.result()
         server.deploy()
         _await_health(server.url)
         yield server

@@ -23,6 +23,7 @@ LEAN = {
     "RAY_SERVE_USE_GRPC_BY_DEFAULT": "1",
     "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
     "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
+    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.25",
     # After three misses of its 5 seconds, Serve would give up on a busy machine.
     "RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S": "60",
     # Nothing reads Ray's own metrics here.
