@@ -24,7 +24,8 @@ _REQUEST = re.compile(
 # Only these outweigh a request's knowledge: "Can I pay by card?" is no wish.
 _OUTRIGHT = re.compile(r"\b(recommend|suggest|looking for|similar|like it|(what|anything) else)")
 _COMPARISON = re.compile(
-    r"\b(like \w|some\b|best|next|after|what else|other|as \w+ as it|(do|should) i (go|start)|"
+    r"\b(like \w|some\b|best|next|(?<!look )after|what else|other|as \w+ as it|"
+    r"(do|should) i (go|start)|"
     r"(besides|except|(apart|aside) from|instead of|(that is ?n['’o]?t|but not)) it\b|"
     r"what(['’]?s| is) (good|new)(?! about)|there (an?|one|any)\b.*\b(with|that has))"
 )
@@ -42,7 +43,7 @@ _WHY = re.compile(
     r"why\b(?! not| don)|how come|how so|what ma[kd]es? you|"
     r"what(?:['’]?s| is) (?:so \w+ about|the reason)"
 )
-_HOW_MUCH = re.compile(r"\b(how (much|many|long|big|expensive)|costs?)\b")
+_HOW_MUCH = re.compile(r"\b(how (much|many|long|big|large|tall|wide|heavy|expensive)|costs?)\b")
 # These need no "it": "What year?", "How long?".
 _CURT = re.compile(r"(?:what|which|how|who(?:['’]?s)?|when)(?: (?!now|else|ever|about|up)\w+)?")
 # "Do you have it?" asks about the title, but "Do you have any it films?" asks for others.
