@@ -60,7 +60,7 @@ def _fit(start: Start, scale: Scale) -> Exception | None:
         except (TrainingFailedError, RayActorError) as error:  # The second is its controller's.
             return error
         except SystemExit as stop:
-            if stop.code:
+            if stop.code not in (0, 1):
                 raise
-            raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into a clean exit.
+            raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into one of these.
     return None

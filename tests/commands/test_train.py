@@ -106,7 +106,7 @@ def test_no_process_outlives_training(home, number):
         run.wait_for(r"recommender: step \d+/1000000, (\d+ days?, )?[\d:]+ left")
         assert len(run.descendants()) > 3
         assert run.is_on_loopback()
-        assert run.stop(number, group=number == signal.SIGINT) != 0
+        assert run.stop(number, group=number == signal.SIGINT) == 128 + number
         assert not run.survivors()
         assert "Traceback" not in run.stderr
     assert not (home / "stopped").exists()
