@@ -82,10 +82,11 @@ def _connection(
         return
     # Despite log_to_driver, Ray reports a worker's death on standard output, among the results.
     ray._private.worker._worker_logs_enabled = False
+    hook = {"worker_process_setup_hook": setup} if setup else {}  # None would clash with a job's.
     try:
         ray.init(
             address,
-            runtime_env={"env_vars": variables, "worker_process_setup_hook": setup},
+            runtime_env={"env_vars": variables, **hook},
             logging_level=logging.ERROR,
             log_to_driver=False,
         )

@@ -99,7 +99,7 @@ def served(bundle: str, host: str, port: int, sizing: Sizing) -> Iterator[Server
                 server.keep(opened, bundle)
             else:
                 address = stack.enter_context(address.reserved())
-                fast = stack.enter_context(fast_serve.settings(address))
+                fast = stack.enter_context(fast_serve.settings(address, sizing.timeout))
                 stack.enter_context(cluster(settings=fast.variables, setup=fast.setup))
                 _refuse_missing_gpus(sizing, opened.recommends)
                 server = Server(address.url, "", sizing)

@@ -1,6 +1,7 @@
 """The models, as the ingress reaches them: through a bounded queue and a Serve handle each."""
 
 import math
+import os
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -40,7 +41,9 @@ class RemoteModel:
     @cached_property
     def _handle(self) -> DeploymentHandle:
         """A handle belongs to the event loop that first uses it, and the constructor has none."""
-        return self._given.options(_by_reference=False)  # By gRPC, which takes less CPU.
+        # It was made in the command's process, which lacks the cluster's settings.
+        by_grpc = os.environ.get("RAY_SERVE_USE_GRPC_BY_DEFAULT") == "1"
+        return self._given.options(_by_reference=not by_grpc)
 
     @cached_property
     def _streaming(self) -> DeploymentHandle:

@@ -52,7 +52,7 @@ class Pipeline:
     def recommend_all(self, queries: Sequence[Query]) -> Iterator[Recommendation]:
         """In batches and in order. All the queries are checked before the first is answered."""
         batches = self._batches(queries, RANK_BATCH)
-        for ranked in overlapped(self._ranker.rank, batches):
+        for ranked in overlapped(self._ranker.rank, batches) if batches else ():
             yield from ranked
 
     def chat_all(self, queries: Sequence[ChatQuery]) -> Iterator[ChatAnswer]:

@@ -102,8 +102,11 @@ def test_a_key_guards_v1_and_a_hangup_leaves_nothing(recommender_bundle):
 
 
 @pytest.mark.ray
-def test_sigkill_leaves_nothing_and_frees_the_port(recommender_bundle):
-    with serving(recommender_bundle) as server:
+def test_it_passes_by_an_http_proxy_and_sigkill_leaves_nothing(recommender_bundle):
+    with (
+        Address.resolve("127.0.0.1", 0).reserved() as dead,
+        serving(recommender_bundle, {"http_proxy": dead.url, "https_proxy": dead.url}) as server,
+    ):
         assert server.client.post("/v1/recommend", json=HELLO).status_code == 200
         server.command.stop(signal.SIGKILL)
         assert not server.command.survivors()
