@@ -62,5 +62,5 @@ def _fit(start: Start, scale: Scale) -> Exception | None:
         except SystemExit as stop:
             if stop.code not in (0, 1):
                 raise
-            raise KeyboardInterrupt from None  # Ray Train turns Ctrl-C into one of these.
+            raise KeyboardInterrupt from None  # Ray turns any signal's exit into one of these.
     return None
